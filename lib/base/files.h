@@ -1,0 +1,30 @@
+// Input, and output that appears whole or not at all.
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *file;
+    const char *name; // for messages
+} Input;
+
+typedef struct {
+    FILE *file;
+    const char *name;      // for messages
+    const char *target;    // NULL when writing straight to standard output, a pipe or a device
+    const char *temporary; // the name the file has just before it takes the target's
+    bool unnamed, committed;
+} Output;
+
+// A NULL path or "-" is standard input or output. The arena closes the file.
+Status input_open(Arena *arena, const char *path, Input *input);
+
+// Nothing appears at the path before output_commit, which also reports any earlier write error.
+Status output_open(Arena *arena, const char *path, Output **output);
+Status output_commit(Output *output);
+
+// Where the installed data called `name` lies ("schemas", "pipelines"), found from the running program.
+Status share_path(Arena *arena, const char *name, const char **path);

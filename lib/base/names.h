@@ -1,0 +1,21 @@
+// Lists of names: classes, markers, subjects, choices.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    const char **items;
+    int count;
+} Names;
+
+// The index of an exact match, or -1.
+int names_find(Names names, const char *name);
+
+// Splits at each separator; empty text gives no names.
+Status names_split(Arena *arena, const char *text, char separator, Names *names);
+
+// NULL only after a recorded failure.
+const char *names_join(Arena *arena, Names names, const char *separator);
+
+// The name fewest edits away, ignoring case, for "did you mean"; NULL if there are none.
+const char *names_nearest(Names names, const char *name);

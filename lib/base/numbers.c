@@ -1,0 +1,46 @@
+#include "base/numbers.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DIGITS = 7 };
+
+bool number_parse(const char *text, double *value) {
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*value) && !strpbrk(text, "xX");
+}
+
+char *number_format(char text[NUMBER_TEXT_SIZE], float value) {
+    static const double POWERS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
+    double size = fabs(value);
+    *text = '\0';
+    if (isnan(value))
+        return text;
+    if (size == 0)
+        return stpcpy(text, "0");
+    if (size < 1e-4 || size >= 1e7)
+        return text + snprintf(text, NUMBER_TEXT_SIZE, "%.7g", value);
+    int decimals = 0;
+    while (size * POWERS[decimals] < POWERS[DIGITS - 1])
+        decimals++;
+    uint32_t digits = (uint32_t)lrint(size * POWERS[decimals]);
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char backwards[NUMBER_TEXT_SIZE];
+    int length = 0;
+    for (int place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && place > 0)
+            backwards[length++] = '.';
+        backwards[length++] = (char)('0' + digits % 10);
+    }
+    if (value < 0)
+        *text++ = '-';
+    while (length > 0)
+        *text++ = backwards[--length];
+    *text = '\0';
+    return text;
+}

@@ -1,0 +1,29 @@
+// Outcomes and messages. Libraries return a Status and never exit; the values are the programs' exit statuses.
+#pragma once
+
+typedef enum {
+    STATUS_OK = 0,
+    STATUS_FAILURE = 1,
+    STATUS_USAGE = 2,
+    STATUS_BAD_DATA = 65,
+    STATUS_CHECKPOINTED = 75,
+} Status;
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+// Records why this thread failed, as "file:line: what is wrong; what to do". The arguments may include
+// failure_message(), to add context to it.
+void failure_record(const char *format, ...) PRINTF_LIKE(1);
+const char *failure_message(void);
+
+#define FAIL(status, ...) (failure_record(__VA_ARGS__), (status))
+
+#define TRY(call)                                                                                                      \
+    do {                                                                                                               \
+        Status tried_ = (call);                                                                                        \
+        if (tried_ != STATUS_OK)                                                                                       \
+            return tried_;                                                                                             \
+    } while (0)
+
+// One line on standard error, after the program's name.
+void note(const char *format, ...) PRINTF_LIKE(1);

@@ -1,0 +1,150 @@
+#include "cli/options.h"
+
+#include "base/numbers.h"
+#include "base/portable.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <math.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_THREADS = 1024, HELP_COLUMN = 30, HELP_CODE = 256, VERSION_CODE, FIRST_TABLE_CODE };
+
+Option output_option(const char **path) {
+    return (Option){"output", OPTION_TEXT, path, "FILE", "write FILE, whole or not at all", .letter = 'o'};
+}
+
+Option seed_option(int *seed) {
+    return (Option){"seed", OPTION_INTEGER, seed, "N", "seed of the random numbers (default 0)", .most = INT_MAX};
+}
+
+Option threads_option(int *threads) {
+    *threads = min_int(omp_get_max_threads(), MAX_THREADS);
+    return (Option){"threads",  OPTION_INTEGER,     threads, "N", "threads (default OMP_NUM_THREADS, else all cores)",
+                    .least = 1, .most = MAX_THREADS};
+}
+
+static void print_option(const Option *option) {
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    width += printf("--%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
+    if (width >= HELP_COLUMN)
+        printf("\n%*s%s\n", HELP_COLUMN, "", option->help);
+    else
+        printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+static void print_help(const Command *command) {
+    printf("Usage: %s [OPTION].. %s\n%s\n\n", program_invocation_short_name, command->operands, command->summary);
+    for (int i = 0; i < command->option_count; i++)
+        print_option(&command->options[i]);
+    print_option(&(Option){.name = "help", .help = "show this help", .letter = 'h'});
+    print_option(&(Option){.name = "version", .help = "show the version"});
+    printf("\nSee %s(1).\n", program_invocation_short_name);
+}
+
+static Status take_number(const Option *option, const char *text) {
+    double value = 0;
+    bool whole = option->kind == OPTION_INTEGER;
+    if (!number_parse(text, &value) || value < option->least || value > option->most ||
+        (whole && value != floor(value)))
+        return FAIL(STATUS_USAGE, "--%s: \"%s\" is not a %snumber from %.10g to %.10g", option->name, text,
+                    whole ? "whole " : "", option->least, option->most);
+    if (whole)
+        *(int *)option->target = (int)value;
+    else
+        *(double *)option->target = value;
+    return STATUS_OK;
+}
+
+static Status take_value(Arena *arena, const Option *option, const char *text, int most_repeats) {
+    Names choices, *list = option->target;
+    switch (option->kind) {
+    case OPTION_FLAG:
+        *(bool *)option->target = true;
+        break;
+    case OPTION_INTEGER:
+    case OPTION_NUMBER:
+        return take_number(option, text);
+    case OPTION_TEXT:
+        *(const char **)option->target = text;
+        break;
+    case OPTION_CHOICE:
+        TRY(names_split(arena, option->value, '|', &choices));
+        if ((*(int *)option->target = names_find(choices, text)) < 0)
+            return FAIL(STATUS_USAGE, "--%s: \"%s\" is not one of %s", option->name, text, option->value);
+        break;
+    case OPTION_LIST:
+        return names_split(arena, text, ',', list);
+    case OPTION_REPEAT:
+        if (list->count == 0)
+            ALLOC(arena, list->items, most_repeats);
+        list->items[list->count++] = text;
+        break;
+    }
+    return STATUS_OK;
+}
+
+static Status unknown_option(Arena *arena, const Command *command, const char *word) {
+    Names known = {.count = command->option_count};
+    ALLOC(arena, known.items, known.count);
+    for (int i = 0; i < known.count; i++)
+        known.items[i] = command->options[i].name;
+    const char *nearest = names_nearest(known, word + strspn(word, "-"));
+    return FAIL(STATUS_USAGE, "cannot use the option %s; the nearest is --%s (see --help)", word,
+                nearest ? nearest : "help");
+}
+
+static int option_code(const Command *command, int index) {
+    return command->options[index].letter ? command->options[index].letter : FIRST_TABLE_CODE + index;
+}
+
+Status options_parse(Arena *arena, const Command *command, int argc, char **argv, Names *operands) {
+    struct option *longs = NULL;
+    const char *letters = ":h";
+    ALLOC(arena, longs, command->option_count + 3);
+    longs[0] = (struct option){"help", no_argument, NULL, HELP_CODE};
+    longs[1] = (struct option){"version", no_argument, NULL, VERSION_CODE};
+    for (int i = 0; i < command->option_count; i++) {
+        const Option *option = &command->options[i];
+        bool takes_value = option->kind != OPTION_FLAG;
+        longs[i + 2] = (struct option){option->name, takes_value, NULL, option_code(command, i)};
+        if (option->letter)
+            TAKE(letters, arena_printf(arena, "%s%c%s", letters, option->letter, takes_value ? ":" : ""));
+    }
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        if (code == 'h' || code == HELP_CODE || code == VERSION_CODE) {
+            if (code == VERSION_CODE)
+                printf("%s %s\n", program_invocation_short_name, TAERN_VERSION);
+            else
+                print_help(command);
+            exit(fflush(stdout) == 0 ? STATUS_OK : STATUS_FAILURE);
+        }
+        if (code == ':')
+            return FAIL(STATUS_USAGE, "%s needs a value (see --help)", argv[optind - 1]);
+        if (code == '?')
+            return unknown_option(arena, command,
+                                  optopt > 0 && optopt < HELP_CODE ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+        for (int i = 0; i < command->option_count; i++)
+            if (option_code(command, i) == code)
+                TRY(take_value(arena, &command->options[i], optarg, argc));
+    }
+    *operands = (Names){(const char **)argv + optind, argc - optind};
+    if (operands->count > command->most_operands)
+        return FAIL(STATUS_USAGE, "unexpected argument \"%s\" (see --help)", operands->items[command->most_operands]);
+    return STATUS_OK;
+}
+
+int run_program(Status (*program)(Arena *arena, int argc, char **argv), int argc, char **argv) {
+    // A file-size limit then shows as a write error, like a full disk.
+    signal(SIGXFSZ, SIG_IGN);
+    SCOPED_ARENA(arena);
+    Status status = program(&arena, argc, argv);
+    if (status != STATUS_OK)
+        note("%s", failure_message());
+    return (int)status;
+}

@@ -1,0 +1,111 @@
+#include "study/cohort.h"
+
+#include <math.h>
+#include <string.h>
+
+Status variables_write(Stream *stream, const Variables *variables) {
+    TRY(stream_set_names(stream, "variables.classes", variables->classes));
+    TRY(stream_set_names(stream, "variables.markers", variables->markers));
+    TRY(stream_set_names(stream, "variables.covariates", variables->covariates));
+    return stream_put(stream, "variables.divisor", TYPE_I32, SHAPE(variables->markers.count), variables->divisor);
+}
+
+Status variables_read(const Stream *stream, Variables *variables) {
+    TRY(stream_names(stream, "variables.classes", 2, MAX_CLASSES, &variables->classes));
+    TRY(stream_names(stream, "variables.markers", 0, MAX_COLUMNS, &variables->markers));
+    int markers = variables->markers.count;
+    TRY(stream_names(stream, "variables.covariates", 0, MAX_COLUMNS - markers, &variables->covariates));
+    TRY(stream_get(stream, "variables.divisor", TYPE_I32, SHAPE(markers), &variables->divisor));
+    for (int marker = 0; marker < markers; marker++) {
+        int divisor = variables->divisor[marker];
+        if (divisor < -1 || divisor >= markers || (divisor >= 0 && variables->divisor[divisor] != -1))
+            return STREAM_INVALID(stream, "the divisor of %s is wrong", variables->markers.items[marker]);
+    }
+    return STATUS_OK;
+}
+
+// Identifiers are a tensor of terminated strings, since a large cohort's would not fit in the header.
+static Status write_subjects(Stream *stream, Names subjects) {
+    size_t size = 0;
+    for (int i = 0; i < subjects.count; i++)
+        size += strlen(subjects.items[i]) + 1;
+    char *text = NULL;
+    ALLOC(stream->arena, text, size);
+    char *end = text;
+    for (int i = 0; i < subjects.count; i++)
+        end = stpcpy(end, subjects.items[i]) + 1;
+    return stream_put(stream, "cohort.subjects", TYPE_U8, SHAPE((int64_t)size), text);
+}
+
+static Status read_subjects(const Stream *stream, Names *subjects) {
+    const char *text = NULL;
+    TRY(stream_get(stream, "cohort.subjects", TYPE_U8, SHAPE(ANY_SIZE), &text));
+    const char *end = text + stream_length(stream, "cohort.subjects");
+    ALLOC(stream->arena, subjects->items, subjects->count);
+    for (int i = 0; i < subjects->count; i++) {
+        const char *terminator = memchr(text, '\0', (size_t)(end - text));
+        if (!terminator || terminator == text)
+            return STREAM_INVALID(stream, "subject %d has no identifier", i);
+        subjects->items[i] = text;
+        text = terminator + 1;
+    }
+    return text == end ? STATUS_OK : STREAM_INVALID(stream, "there are more identifiers than subjects");
+}
+
+Status cohort_write(Stream *stream, const Cohort *cohort) {
+    int visits = cohort->visit_count, columns = column_count(&cohort->variables);
+    size_t cells = (size_t)visits * (size_t)columns;
+    uint8_t *observed = NULL;
+    ALLOC(stream->arena, observed, cells);
+    for (size_t cell = 0; cell < cells; cell++)
+        observed[cell] = !isnan(cohort->values[cell]);
+    TRY(variables_write(stream, &cohort->variables));
+    TRY(write_subjects(stream, cohort->subjects));
+    TRY(stream_put(stream, "cohort.offsets", TYPE_I32, SHAPE(cohort->subjects.count + 1), cohort->offsets));
+    TRY(stream_put(stream, "cohort.month", TYPE_F32, SHAPE(visits), cohort->month));
+    TRY(stream_put(stream, "cohort.date", TYPE_I32, SHAPE(visits), cohort->date));
+    TRY(stream_put(stream, "cohort.label", TYPE_I32, SHAPE(visits), cohort->label));
+    TRY(stream_put(stream, "cohort.values", TYPE_F32, SHAPE(visits, columns), cohort->values));
+    return stream_put(stream, "cohort.observed", TYPE_U8, SHAPE(visits, columns), observed);
+}
+
+static Status check_subject(const Stream *stream, const Cohort *cohort, int subject) {
+    const char *name = cohort->subjects.items[subject];
+    int first = cohort->offsets[subject], end = cohort->offsets[subject + 1];
+    if (end <= first || end > cohort->visit_count || end - first > MAX_SUBJECT_VISITS)
+        return STREAM_INVALID(stream, "the offsets of subject %s are wrong", name);
+    for (int visit = first; visit < end; visit++) {
+        float month = cohort->month[visit];
+        if (!(visit == first ? month == 0 : month > cohort->month[visit - 1] && month <= MAX_FOLLOW_UP_MONTHS))
+            return STREAM_INVALID(stream, "the months of subject %s do not rise from 0 to at most %d", name,
+                                  MAX_FOLLOW_UP_MONTHS);
+        if (cohort->label[visit] < NO_LABEL || cohort->label[visit] >= cohort->variables.classes.count)
+            return STREAM_INVALID(stream, "subject %s has a label that is no class", name);
+    }
+    return STATUS_OK;
+}
+
+Status cohort_read(const Stream *stream, Cohort *cohort) {
+    TRY(variables_read(stream, &cohort->variables));
+    int subjects = cohort->subjects.count = stream_length(stream, "cohort.offsets") - 1;
+    int visits = cohort->visit_count = stream_length(stream, "cohort.month");
+    int columns = column_count(&cohort->variables);
+    if (subjects < 1)
+        return FAIL(STATUS_BAD_DATA, "%s: the stream has no subjects; run adni-clean first", stream->source);
+    const uint8_t *observed = NULL;
+    TRY(stream_get(stream, "cohort.offsets", TYPE_I32, SHAPE(subjects + 1), &cohort->offsets));
+    TRY(stream_get(stream, "cohort.month", TYPE_F32, SHAPE(visits), &cohort->month));
+    TRY(stream_get(stream, "cohort.date", TYPE_I32, SHAPE(visits), &cohort->date));
+    TRY(stream_get(stream, "cohort.label", TYPE_I32, SHAPE(visits), &cohort->label));
+    TRY(stream_get(stream, "cohort.values", TYPE_F32, SHAPE(visits, columns), &cohort->values));
+    TRY(stream_get(stream, "cohort.observed", TYPE_U8, SHAPE(visits, columns), &observed));
+    TRY(read_subjects(stream, &cohort->subjects));
+    if (cohort->offsets[0] != 0 || cohort->offsets[subjects] != visits)
+        return STREAM_INVALID(stream, "the subjects' offsets do not cover the visits");
+    for (int subject = 0; subject < subjects; subject++)
+        TRY(check_subject(stream, cohort, subject));
+    for (size_t cell = 0; cell < (size_t)visits * (size_t)columns; cell++)
+        if (isinf(cohort->values[cell]) || observed[cell] != !isnan(cohort->values[cell]))
+            return STREAM_INVALID(stream, "a value is infinite, or disagrees with the observed mask");
+    return STATUS_OK;
+}

@@ -1,0 +1,52 @@
+// The cleaned visits, in raw units. Code that fits or forecasts never reads them directly: it asks study/view.h.
+#pragma once
+
+#include "stream/stream.h"
+
+enum {
+    MAX_CLASSES = 64,
+    MAX_COLUMNS = 2048, // markers and covariates together
+    MAX_FOLLOW_UP_MONTHS = 1200,
+    MAX_SUBJECT_VISITS = 2000,
+    NO_LABEL = -1,
+    NO_DATE = INT32_MIN,
+};
+
+#define DAYS_PER_MONTH 30.4375
+
+// What a table's numbers mean; a model carries it too. Columns are the markers, then the covariates.
+typedef struct {
+    Names classes; // mildest first
+    Names markers, covariates;
+    int32_t *divisor; // [markers] the marker (ICV) that this one is divided by, or -1
+} Variables;
+
+typedef struct {
+    Variables variables;
+    Names subjects; // identifiers, in the order of every output
+    int visit_count;
+    int32_t *offsets; // [subjects + 1] into the visits; every subject has at least one
+    float *month;     // [visits] from 0 at a subject's first visit, rising strictly
+    int32_t *date;    // [visits] days since 1970-01-01, or NO_DATE
+    int32_t *label;   // [visits] a class, or NO_LABEL
+    float *values;    // [visits, columns] NaN where not observed
+} Cohort;
+
+static inline int column_count(const Variables *variables) {
+    return variables->markers.count + variables->covariates.count;
+}
+
+static inline const char *column_name(const Variables *variables, int column) {
+    int markers = variables->markers.count;
+    return column < markers ? variables->markers.items[column] : variables->covariates.items[column - markers];
+}
+
+static inline int cohort_visits_of(const Cohort *cohort, int subject) {
+    return cohort->offsets[subject + 1] - cohort->offsets[subject];
+}
+
+Status variables_write(Stream *stream, const Variables *variables);
+Status variables_read(const Stream *stream, Variables *variables);
+
+Status cohort_write(Stream *stream, const Cohort *cohort);
+Status cohort_read(const Stream *stream, Cohort *cohort);
