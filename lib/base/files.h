@@ -23,7 +23,7 @@ typedef struct {
 Status input_open(Arena *arena, const char *path, Input *input);
 
 // Nothing appears at the path before output_commit, which also reports any earlier write error.
-Status output_open(Arena *arena, const char *path, Output **output);
+Status output_open(Arena *arena, const char *path, Output **opened);
 Status output_commit(Output *output);
 
 // Where the installed data called `name` lies ("schemas", "pipelines"), found from the running program.

@@ -16,7 +16,7 @@ bool number_parse(const char *text, double *value) {
 
 char *number_format(char text[NUMBER_TEXT_SIZE], float value) {
     static const double POWERS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10};
-    double size = fabs(value);
+    double size = fabsf(value);
     *text = '\0';
     if (isnan(value))
         return text;

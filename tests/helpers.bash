@@ -1,0 +1,47 @@
+# Shared by the bats files. Each test starts in an empty folder of its own; a file that defines its own setup
+# calls enter_test_folder from it.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export ROOT
+
+enter_test_folder() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup() {
+    enter_test_folder
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+    [[ $1 == "$2" ]] || { printf 'expected: %s\n     got: %s\n' "$2" "$1" && false; }
+}
+
+# contains TEXT PART
+contains() {
+    [[ $1 == *"$2"* ]] || { printf 'expected to find: %s\nin: %s\n' "$2" "$1" && false; }
+}
+
+# between VALUE LOW HIGH, for decimal numbers
+between() {
+    awk -v value="$1" -v low="$2" -v high="$3" \
+        'BEGIN { exit !(value ~ /^-?[0-9.]/ && value + 0 >= low && value + 0 <= high) }' ||
+        { printf 'expected %s to %s, got: %s\n' "$2" "$3" "$1" && false; }
+}
+
+# refuses STATUS PART COMMAND..: the command ends with STATUS, says PART on standard error and writes no output.
+refuses() {
+    local expected=$1 part=$2 ended=0
+    shift 2
+    "$@" >"$BATS_TEST_TMPDIR/.out" 2>"$BATS_TEST_TMPDIR/.err" || ended=$?
+    contains "$(<"$BATS_TEST_TMPDIR/.err")" "$part" && equal "status $ended" "status $expected" &&
+        equal "$(wc -c <"$BATS_TEST_TMPDIR/.out") bytes of output" "0 bytes of output"
+}
+
+# need_cohort FILE: skips the test unless $COHORTS holds that file.
+need_cohort() {
+    [[ -n ${COHORTS:-} && -f $COHORTS/$1 ]] || skip "COHORTS does not name a folder with $1"
+}
