@@ -1,0 +1,38 @@
+// One forecast beside its truth, and what follows from that row alone.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { NO_PREDICTION = -1, CONFIDENCE_BINS = 10 };
+
+typedef struct {
+    const double *probability; // [classes]
+    const uint8_t *in_set;     // [classes], or NULL
+    double uncertainty;
+    int32_t truth;
+    int32_t predicted; // or NO_PREDICTION
+    int32_t subject;   // the unit that is resampled, from 0
+} Case;
+
+typedef struct {
+    Case *items;
+    int count, classes;
+} Cases;
+
+// The first of the most probable classes.
+int most_probable(const double *probability, int classes);
+double case_confidence(const Case *item, int classes);
+
+// Decides for a forecaster that did not: the most probable class, unless there is no evidence for any.
+int case_default_prediction(const Case *item, int classes);
+
+// 1 if the most probable class is the truth. A tie goes to the prediction, and is shared when there is none.
+double case_top_credit(const Case *item, int classes);
+
+// 1 if the prediction is the truth. A row with none is judged by case_top_credit, so that abstaining cannot make an
+// uncertainty look better than it is.
+double case_credit(const Case *item, int classes);
+
+// Equal bins [low, high), the last closed.
+int confidence_bin(double confidence);

@@ -1,0 +1,31 @@
+// The scores that depend on order. The cases are sorted once; any resample is then one pass with other weights.
+#pragma once
+
+#include "base/arena.h"
+#include "metrics/cases.h"
+
+typedef struct {
+    double key;
+    int32_t subject;
+    float value;
+} Ranked;
+
+// By rising key.
+void ranked_sort(Ranked *items, int count);
+
+// NaN on an empty denominator.
+double share(double part, double whole);
+
+typedef struct AucRanking AucRanking;
+typedef struct RiskRanking RiskRanking;
+
+Status auc_rank(Arena *arena, Cases cases, const AucRanking **ranking);
+
+// `weight` is by subject, and `scratch` has room for count + 1 values.
+void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch, double *pairwise,
+               double *one_against_rest);
+
+// The cases by rising uncertainty, or else by falling max p, each with its error as the value.
+Status risk_order(Arena *arena, Cases cases, bool by_uncertainty, Ranked **order);
+Status risk_rank(Arena *arena, Cases cases, bool by_uncertainty, const RiskRanking **ranking);
+double risk_area(const RiskRanking *ranking, const int32_t *weight);

@@ -1,0 +1,172 @@
+#include "metrics/scorer.h"
+
+#include "base/portable.h"
+#include "metrics/ranking.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LEAST_PROBABILITY 1e-15
+
+typedef enum { BY_MAX_P, BY_UNCERTAINTY, CONFIDENCE_KINDS } ConfidenceKind;
+typedef enum { MEAN_AVU, MEAN_BRIER, MEAN_LOG_LOSS, MEAN_COVERED, MEAN_SET_SIZE, MEAN_COUNT } Mean;
+
+// What one case adds to the sums.
+typedef struct {
+    double mean[MEAN_COUNT];
+    double gap[CONFIDENCE_KINDS]; // credit minus confidence
+    int32_t bin[CONFIDENCE_KINDS];
+    int32_t subject, truth, predicted;
+} Terms;
+
+struct Scorer {
+    int count, classes;
+    Terms *terms;
+    const AucRanking *auc;
+    const RiskRanking *risk[CONFIDENCE_KINDS];
+};
+
+void class_tally_add(ClassTally *tallies, int truth, int predicted, double weight) {
+    tallies[truth].support += weight;
+    tallies[truth].hits += weight * (predicted == truth);
+    if (predicted == NO_PREDICTION)
+        tallies[truth].unanswered += weight;
+    else
+        tallies[predicted].predicted += weight;
+}
+
+static ClassTally tally_total(const ClassTally *tallies, int classes) {
+    ClassTally total = {0};
+    for (int k = 0; k < classes; k++) {
+        total.support += tallies[k].support;
+        total.predicted += tallies[k].predicted;
+        total.hits += tallies[k].hits;
+        total.unanswered += tallies[k].unanswered;
+    }
+    return total;
+}
+
+static double share_or_zero(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
+ClassScores class_scores(const ClassTally *tallies, int classes, int k) {
+    ClassTally total = tally_total(tallies, classes), own = tallies[k];
+    double negatives = total.support - own.support;
+    double not_rejected = own.predicted - own.hits + total.unanswered - own.unanswered;
+    return (ClassScores){.precision = share_or_zero(own.hits, own.predicted),
+                         .recall = share_or_zero(own.hits, own.support),
+                         .f1 = share_or_zero(2 * own.hits, own.predicted + own.support),
+                         .specificity = share(negatives - not_rejected, negatives)};
+}
+
+static Terms case_terms(const Case *item, int classes, double uncertain_above) {
+    double confidence = case_confidence(item, classes), credit = case_credit(item, classes);
+    Terms terms = {.gap = {case_top_credit(item, classes) - confidence, credit - (1 - item->uncertainty)},
+                   .bin = {confidence_bin(confidence), confidence_bin(1 - item->uncertainty)},
+                   .subject = item->subject,
+                   .truth = item->truth,
+                   .predicted = item->predicted};
+    terms.mean[MEAN_AVU] = item->uncertainty > uncertain_above ? 1 - credit : credit;
+    terms.mean[MEAN_LOG_LOSS] = -log(fmax(item->probability[item->truth], LEAST_PROBABILITY));
+    terms.mean[MEAN_COVERED] = item->in_set ? (double)item->in_set[item->truth] : NAN;
+    for (int k = 0; k < classes; k++) {
+        double error = item->probability[k] - (k == item->truth);
+        terms.mean[MEAN_BRIER] += error * error;
+        terms.mean[MEAN_SET_SIZE] += item->in_set ? (double)item->in_set[k] : NAN;
+    }
+    return terms;
+}
+
+Status scorer_create(Arena *arena, Cases cases, double uncertain_above, const Scorer **created) {
+    Scorer *scorer = NULL;
+    ALLOC(arena, scorer, 1);
+    *scorer = (Scorer){.count = cases.count, .classes = cases.classes};
+    ALLOC(arena, scorer->terms, cases.count);
+    for (int i = 0; i < cases.count; i++)
+        scorer->terms[i] = case_terms(&cases.items[i], cases.classes, uncertain_above);
+    TRY(auc_rank(arena, cases, &scorer->auc));
+    TRY(risk_rank(arena, cases, false, &scorer->risk[BY_MAX_P]));
+    TRY(risk_rank(arena, cases, true, &scorer->risk[BY_UNCERTAINTY]));
+    *created = scorer;
+    return STATUS_OK;
+}
+
+size_t scorer_scratch_size(const Scorer *scorer) {
+    return (size_t)scorer->count + 1 + (size_t)scorer->classes * sizeof(ClassTally) / sizeof(double);
+}
+
+static void score_decisions(const ClassTally *tallies, int classes, Scores *scores) {
+    ClassTally total = tally_total(tallies, classes);
+    double recalls = 0, specificities = 0;
+    int present = 0;
+    for (int k = 0; k < classes; k++) {
+        scores->distinct_predictions += tallies[k].predicted > 0;
+        if (tallies[k].support == 0)
+            continue;
+        ClassScores own = class_scores(tallies, classes, k);
+        recalls += own.recall;
+        specificities += own.specificity;
+        present++;
+    }
+    scores->bca = share(recalls + specificities, 2 * present);
+    scores->balanced_accuracy = share(recalls, present);
+    scores->accuracy = share(total.hits, total.support);
+    scores->unanswered = total.unanswered;
+    scores->accuracy_answered = share(total.hits, total.predicted);
+    ClassScores last = class_scores(tallies, classes, classes - 1);
+    scores->precision = last.precision;
+    scores->recall = last.recall;
+    scores->f1 = last.f1;
+}
+
+static double calibration_error(const double gaps[CONFIDENCE_BINS], double total) {
+    double sum = 0;
+    for (int bin = 0; bin < CONFIDENCE_BINS; bin++)
+        sum += fabs(gaps[bin]);
+    return share(sum, total);
+}
+
+Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch) {
+    ClassTally *tallies = memset(scratch, 0, (size_t)scorer->classes * sizeof *tallies);
+    double sums[MEAN_COUNT] = {0}, gaps[CONFIDENCE_KINDS][CONFIDENCE_BINS] = {{0}}, total = 0;
+    for (const Terms *terms = scorer->terms; terms < scorer->terms + scorer->count; terms++) {
+        double times = weight[terms->subject];
+        total += times;
+        class_tally_add(tallies, terms->truth, terms->predicted, times);
+#pragma GCC unroll 8
+        for (int mean = 0; mean < MEAN_COUNT; mean++)
+            sums[mean] += times * terms->mean[mean];
+        for (int kind = 0; kind < CONFIDENCE_KINDS; kind++)
+            gaps[kind][terms->bin[kind]] += times * terms->gap[kind];
+    }
+    Scores scores = {.ece = calibration_error(gaps[BY_MAX_P], total),
+                     .ece_u = calibration_error(gaps[BY_UNCERTAINTY], total),
+                     .avu = share(sums[MEAN_AVU], total),
+                     .brier = share(sums[MEAN_BRIER], total),
+                     .log_loss = share(sums[MEAN_LOG_LOSS], total),
+                     .aurc = risk_area(scorer->risk[BY_UNCERTAINTY], weight),
+                     .aurc_max_p = risk_area(scorer->risk[BY_MAX_P], weight),
+                     .set_coverage = share(sums[MEAN_COVERED], total),
+                     .set_size = share(sums[MEAN_SET_SIZE], total)};
+    score_decisions(tallies, scorer->classes, &scores);
+    auc_score(scorer->auc, weight, (double *)(tallies + scorer->classes), &scores.mauc, &scores.mauc_ovr);
+    return scores;
+}
+
+Status cases_score(Cases cases, double uncertain_above, Scores *scores) {
+    SCOPED_ARENA(arena);
+    const Scorer *scorer = NULL;
+    TRY(scorer_create(&arena, cases, uncertain_above, &scorer));
+    int subjects = 0;
+    for (int i = 0; i < cases.count; i++)
+        subjects = max_int(subjects, cases.items[i].subject + 1);
+    int32_t *once = NULL;
+    double *scratch = NULL;
+    ALLOC(&arena, once, subjects);
+    ALLOC(&arena, scratch, scorer_scratch_size(scorer));
+    for (int subject = 0; subject < subjects; subject++)
+        once[subject] = 1;
+    *scores = scorer_score(scorer, once, scratch);
+    return STATUS_OK;
+}
