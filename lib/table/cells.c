@@ -1,0 +1,72 @@
+// Cells as text, numbers and identifiers.
+#include "base/numbers.h"
+#include "table/rows.h"
+#include "table/spelling.h"
+#include "table/write.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double LARGEST_EXACT = 1e15;
+
+const char *table_text(const Table *table, int column) {
+    if (column < 0)
+        return "";
+    const char *text = rows_cell(table->rows, column);
+    return text + (*text == '\'' && table_text_needs_guard(text + 1));
+}
+
+bool table_is_missing(const char *text) {
+    static const char *const WORDS[] = {"", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "."};
+    for (int i = 0; i < COUNT_OF(WORDS); i++)
+        if (*text == *WORDS[i] && strcmp(text, WORDS[i]) == 0)
+            return true;
+    return false;
+}
+
+Status table_number_in(const Table *table, int column, const char *text, double *value) {
+    *value = NAN;
+    if (table_is_missing(text) || (table->point == MARK_DECIMAL && number_parse(text, value)))
+        return STATUS_OK;
+    double with_point = 0, with_comma = 0;
+    bool point_fits = spelled_number(text, '.', &with_point);
+    bool comma_fits = table->comma != MARK_THOUSANDS && spelled_number(text, ',', &with_comma);
+    if (!point_fits && !comma_fits)
+        return CELL_FAIL(table, column, "is not a number; correct it, or leave the cell empty");
+    if (point_fits && comma_fits && with_point != with_comma) {
+        if ((strchr(text, ',') ? table->comma : table->point) == MARK_UNKNOWN)
+            return CELL_FAIL(table, column,
+                             "could be %.10g or %.10g, as the decimal mark is unclear; save the table with decimal "
+                             "points and commas between cells, or give adni-clean --decimal point or comma",
+                             with_point, with_comma);
+        point_fits = table->comma != MARK_DECIMAL;
+    }
+    *value = point_fits ? with_point : with_comma;
+    return STATUS_OK;
+}
+
+Status table_number(const Table *table, int column, double *value) {
+    return table_number_in(table, column, table_text(table, column), value);
+}
+
+const char *table_word(const Table *table, int column) {
+    const char *text = table_text(table, column);
+    double value = 0;
+    const char *digits = text + (*text == '-');
+    bool padded = digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9';
+    const char *tail = digits + strspn(digits, "0123456789");
+    bool respelled = strcasestr(tail, "e+") || ((*tail == '.' || *tail == ',') && strlen(tail) != strlen(".000"));
+    if (padded || !respelled || !spelled_number(text, *tail == ',' ? ',' : '.', &value) || value != floor(value) ||
+        fabs(value) >= LARGEST_EXACT)
+        return text;
+    char *word = table->rows->words[column];
+    snprintf(word, sizeof table->rows->words[column], "%.0f", value);
+    return word;
+}
+
+Status table_identifier(const Table *table, int column, const char **text) {
+    *text = table_word(table, column);
+    if (table_is_missing(*text))
+        return TABLE_FAIL(table, "the row has no %s; fill it in, or remove the row", table->header.items[column]);
+    return STATUS_OK;
+}

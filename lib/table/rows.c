@@ -1,0 +1,157 @@
+#include "table/rows.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 1 << 20, STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF", NO_BREAK_SPACE[] = "\xC2\xA0";
+
+#define ROWS_FAIL(rows, format, ...)                                                                                   \
+    FAIL(STATUS_BAD_DATA, "%s:%d: " format, (rows)->input.name, (rows)->line, ##__VA_ARGS__)
+
+static Status read_block(Rows *rows) {
+    rows->position = 0;
+    rows->block_size = fread(rows->block, 1, BLOCK_BYTES, rows->input.file);
+    rows->block[rows->block_size] = '\0';
+    return ferror(rows->input.file) ? FAIL(STATUS_FAILURE, "%s: cannot read: %s", rows->input.name, strerror(errno))
+                                    : STATUS_OK;
+}
+
+static void free_parser(void *parser) {
+    csv_free(parser);
+}
+
+Status rows_open(Arena *arena, Input input, Rows **opened) {
+    ALLOC(arena, *opened, 1);
+    Rows *rows = *opened;
+    rows->input = input;
+    ALLOC(arena, rows->block, BLOCK_BYTES + 1);
+    ALLOC(arena, rows->text, MAX_ROW_BYTES + 1);
+    ALLOC(arena, rows->starts, MAX_TABLE_COLUMNS);
+    ALLOC(arena, rows->words, MAX_TABLE_COLUMNS);
+    TRY(arena_defer(arena, free_parser, &rows->parser));
+    return read_block(rows);
+}
+
+Status rows_restart(Rows *rows, char separator, bool previewing) {
+    csv_free(&rows->parser);
+    if (csv_init(&rows->parser, STRICT_OPTIONS) != 0)
+        return FAIL(STATUS_FAILURE, "cannot start the CSV parser");
+    csv_set_delim(&rows->parser, (unsigned char)separator);
+    csv_set_blk_size(&rows->parser, MAX_CELL_BYTES);
+    rows->position = strncmp(rows->block, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    rows->previewing = previewing;
+    rows->after_return = false;
+    rows->next_line = 1;
+    return STATUS_OK;
+}
+
+// The text has room, since rows_next counts the bytes that it feeds and a cell's terminator replaces its separator.
+static void take_cell(void *bytes, size_t size, void *object) {
+    Rows *rows = object;
+    if (rows->count < MAX_TABLE_COLUMNS)
+        rows->starts[rows->count] = (uint32_t)rows->text_size;
+    rows->count++;
+    if (size > 0) {
+        memcpy(rows->text + rows->text_size, bytes, size);
+        rows->longest = size > rows->longest ? size : rows->longest;
+    }
+    rows->text[rows->text_size + size] = '\0';
+    rows->text_size += size + 1;
+}
+
+static void end_row(int terminator, void *object) {
+    (void)terminator;
+    ((Rows *)object)->complete = true;
+}
+
+static Status feed(Rows *rows, const char *bytes, size_t size) {
+    for (size_t done = 0;
+         (done += csv_parse(&rows->parser, bytes + done, size - done, take_cell, end_row, rows)) < size; done++) {
+        if (csv_error(&rows->parser) != CSV_EPARSE)
+            return FAIL(STATUS_FAILURE, "out of memory");
+        if (rows->parser.quoted)
+            return ROWS_FAIL(rows, "text follows the quote that closes a cell; double each quote inside a quoted cell");
+        // A quote within a cell that does not start with one can only be text.
+        csv_set_opts(&rows->parser, CSV_REPALL_NL);
+        csv_parse(&rows->parser, bytes + done, 1, take_cell, end_row, rows);
+        csv_set_opts(&rows->parser, STRICT_OPTIONS);
+    }
+    return STATUS_OK;
+}
+
+// Feeding no more than a line at once yields one row at a time, and its line number.
+static Status feed_line(Rows *rows, size_t *fed) {
+    const char *start = rows->block + rows->position;
+    bool second_half = rows->after_return && *start == '\n';
+    size_t size = strcspn(start, "\r\n");
+    bool ends_line = rows->position + size < rows->block_size;
+    if (ends_line && start[size] == '\0')
+        return ROWS_FAIL(rows, "this is not plain text, but UTF-16, a workbook or an archive; save it as CSV in UTF-8");
+    rows->after_return = start[size] == '\r';
+    rows->next_line += ends_line && !second_half;
+    size += ends_line;
+    rows->position += size;
+    if (second_half && *fed == 0)
+        return STATUS_OK;
+    if ((*fed += size) > MAX_ROW_BYTES)
+        return ROWS_FAIL(rows, "the row is longer than the limit of %d bytes; look for an unclosed quote",
+                         MAX_ROW_BYTES);
+    return feed(rows, start, size);
+}
+
+static Status check_limits(const Rows *rows) {
+    if (rows->count > MAX_TABLE_COLUMNS)
+        return ROWS_FAIL(rows, "the row has more cells than the limit of %d; leave out some columns",
+                         MAX_TABLE_COLUMNS);
+    if (rows->longest > MAX_CELL_BYTES)
+        return ROWS_FAIL(rows, "a cell is longer than the limit of %d bytes; look for a stray quote", MAX_CELL_BYTES);
+    if (rows->next_line > MAX_TABLE_LINES)
+        return ROWS_FAIL(rows, "the table has more lines than the limit of %d; split it", MAX_TABLE_LINES);
+    return STATUS_OK;
+}
+
+Status rows_next(Rows *rows, bool *found) {
+    rows->line = rows->next_line;
+    rows->count = 0;
+    rows->text_size = rows->longest = 0;
+    rows->complete = false;
+    for (size_t fed = 0; !rows->complete;) {
+        if (rows->position == rows->block_size && !rows->previewing)
+            TRY(read_block(rows));
+        if (rows->position == rows->block_size) {
+            if (csv_fini(&rows->parser, take_cell, end_row, rows) != 0)
+                return ROWS_FAIL(rows, "a quote is never closed; close it, or fetch the file again if it was cut");
+            break;
+        }
+        TRY(feed_line(rows, &fed));
+    }
+    *found = rows->complete;
+    return check_limits(rows);
+}
+
+static size_t space_at(const char *text) {
+    return *text == ' ' || (*text >= '\t' && *text <= '\r') ? 1 : strncmp(text, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
+}
+
+char *rows_cell(const Rows *rows, int column) {
+    char *start = rows->text + rows->starts[column];
+    for (size_t space; (space = space_at(start)) > 0;)
+        start += space;
+    char *end = start;
+    for (char *c = start; *c;) {
+        size_t space = space_at(c);
+        c += space ? space : 1;
+        end = space ? end : c;
+    }
+    *end = '\0';
+    return start;
+}
+
+bool rows_empty(const Rows *rows) {
+    for (int column = 0; column < rows->count; column++)
+        if (*rows_cell(rows, column))
+            return false;
+    return true;
+}

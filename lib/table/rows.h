@@ -1,0 +1,37 @@
+// Bytes to rows of cells, by libcsv. Private to lib/table.
+#pragma once
+
+#include "base/numbers.h"
+#include "table/table.h"
+
+#include <csv.h>
+
+typedef struct Rows {
+    Input input;
+    struct csv_parser parser;
+    char *block; // a piece of the input, terminated
+    size_t block_size, position;
+    bool previewing; // the end of the first block counts as the end of the input
+    bool after_return, complete;
+    int next_line;
+
+    // The current row.
+    int line, count;
+    char *text; // its cells, each terminated
+    size_t text_size, longest;
+    uint32_t *starts;                // into text
+    char (*words)[NUMBER_TEXT_SIZE]; // room for table_word, by column
+} Rows;
+
+Status rows_open(Arena *arena, Input input, Rows **rows);
+
+// Goes back to the start. Only the first pass and previews can be followed by another.
+Status rows_restart(Rows *rows, char separator, bool previewing);
+
+// Empty rows are rows too.
+Status rows_next(Rows *rows, bool *found);
+
+bool rows_empty(const Rows *rows);
+
+// Trimmed in place.
+char *rows_cell(const Rows *rows, int column);

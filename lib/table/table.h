@@ -1,0 +1,78 @@
+// Delimited text as R, pandas, spreadsheets and people save it, read a row at a time.
+#pragma once
+
+#include "base/files.h"
+#include "base/names.h"
+
+#include <stdint.h>
+
+enum {
+    MAX_TABLE_COLUMNS = 32768,
+    MAX_CELL_BYTES = 64 << 10,
+    MAX_ROW_BYTES = 4 << 20,
+    MAX_TITLE_ROWS = 40,
+    MAX_TABLE_LINES = 2000000000,
+};
+
+typedef enum { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
+
+// All optional.
+typedef struct {
+    Names expected; // some column names: the header is the early row with the most of them, else the first row
+    Decimal decimal;
+    // Hears of each row that is passed over. Without it, rows above the header get a note.
+    void (*skipped)(void *listener, int line, const char *why);
+    void *listener;
+} TableHints;
+
+// What the mark in 1.234 or 1,234 means in this file.
+typedef enum { MARK_UNKNOWN, MARK_DECIMAL, MARK_THOUSANDS } MarkMeaning;
+
+typedef struct {
+    const char *name; // for messages
+    Names header;
+    int header_line;
+    int line; // where the current row starts
+    MarkMeaning point, comma;
+    TableHints hints;
+    Arena *arena;
+    struct Rows *rows;
+} Table;
+
+// Reads as far as the header.
+Status table_open(Arena *arena, Input input, TableHints hints, Table **table);
+
+// Moves to the next row that is not empty. A row with more or fewer cells than the header is an error.
+Status table_next(Table *table, bool *found);
+
+// Whether two names differ only in letter case, spaces and . _ - /
+bool table_names_match(const char *a, const char *b);
+
+// An exact match wins over a loose one, and two equally good ones are an error. `column` is -1 if there is none.
+Status table_find(const Table *table, const char *name, int *column);
+// The same, but an absent column is an error that suggests the nearest.
+Status table_require(const Table *table, const char *name, int *column);
+
+// A cell of the current row, trimmed, until the next table_next. Column -1 is empty.
+const char *table_text(const Table *table, int column);
+
+// Empty, NA, NaN and the like.
+bool table_is_missing(const char *text);
+
+// NaN for a missing cell; an error for anything else that is not a finite number.
+Status table_number(const Table *table, int column, double *value);
+// The same for a part of the cell's text.
+Status table_number_in(const Table *table, int column, const char *text, double *value);
+
+// Text that names something, with 12.0 and 1e+05, which pandas and R make of whole numbers, as 12 and 100000.
+// It lasts until the next table_next.
+const char *table_word(const Table *table, int column);
+// The same, and an error if it is missing.
+Status table_identifier(const Table *table, int column, const char **text);
+
+#define TABLE_FAIL(table, format, ...)                                                                                 \
+    FAIL(STATUS_BAD_DATA, "%s:%d: " format, (table)->name, (table)->line, ##__VA_ARGS__)
+
+#define CELL_FAIL(table, column, format, ...)                                                                          \
+    TABLE_FAIL(table, "\"%.80s\" in column %s " format, table_text(table, column), (table)->header.items[column],      \
+               ##__VA_ARGS__)

@@ -1,0 +1,13 @@
+// Cells of the CSV that we write. Write errors show at output_commit.
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+// Quotes as needed, and puts an apostrophe before text that a spreadsheet would run. table_text takes it off again.
+void table_write_text(FILE *file, const char *text);
+
+// Nothing for NaN.
+void table_write_number(FILE *file, float value);
+
+bool table_text_needs_guard(const char *text);
