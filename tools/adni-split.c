@@ -1,0 +1,98 @@
+#include "cli/options.h"
+#include "prepare/split.h"
+#include "stream/safetensors.h"
+
+#include <math.h>
+
+enum { PRESET_DEFAULT, PRESET_PAPER };
+enum { PAPER_FOLDS = 20, CONVERT_FOLDS = 5, DEFAULT_LANDMARK = 12, DEFAULT_WINDOW = 36 };
+
+typedef struct {
+    int folds, preset, task, seed;
+    bool deploy, external;
+    double landmark, window; // NaN unless given
+    const char *plan, *output;
+} Flags;
+
+static Status settle(const Flags *flags, SplitSettings *settings) {
+    bool paper = flags->preset == PRESET_PAPER, convert = flags->task == TASK_CONVERT;
+    if ((flags->folds > 0) + (flags->plan != NULL) + flags->deploy + flags->external > 1)
+        return FAIL(STATUS_USAGE, "--folds, --plan, --deploy and --external exclude each other; give one");
+    if (paper && (flags->deploy || flags->external))
+        return FAIL(STATUS_USAGE, "--preset paper makes folds, which --deploy and --external do not have; give one");
+    if (!convert && !(isnan(flags->landmark) && isnan(flags->window)))
+        return FAIL(STATUS_USAGE, "--landmark and --window belong to the converter task; add --task convert");
+    *settings = (SplitSettings){.folds = flags->folds,
+                                .rotate = paper,
+                                .task = (Task)flags->task,
+                                .landmark = isnan(flags->landmark) ? DEFAULT_LANDMARK : flags->landmark,
+                                .window = isnan(flags->window) ? DEFAULT_WINDOW : flags->window,
+                                .seed = (uint64_t)flags->seed};
+    if (flags->folds == 0 && (paper || convert))
+        settings->folds = paper ? PAPER_FOLDS : CONVERT_FOLDS;
+    settings->design = flags->deploy         ? SPLIT_DEPLOY
+                       : flags->external     ? SPLIT_EXTERNAL
+                       : settings->folds > 0 ? SPLIT_FOLDS
+                                             : SPLIT_HOLDOUT;
+    return STATUS_OK;
+}
+
+// What was fitted under another plan has seen the new plan's test subjects.
+static Status refuse_fitted(const Stream *study) {
+    const Names unfitted = {(const char *[]){"cohort", "variables", "plan"}, 3};
+    for (int i = 0; i < study->tensor_count; i++) {
+        Names parts;
+        TRY(names_split(study->arena, study->tensors[i].name, '.', &parts));
+        if (parts.count > 0 && names_find(unfitted, parts.items[0]) < 0)
+            return FAIL(STATUS_BAD_DATA,
+                        "%s: the study already has a \"%s\" section, which a new plan would leave stale; "
+                        "run adni-split straight after adni-clean",
+                        study->source, parts.items[0]);
+    }
+    return STATUS_OK;
+}
+
+static Status split(Arena *arena, int argc, char **argv) {
+    Flags flags = {.landmark = NAN, .window = NAN};
+    const Option options[] = {
+        {"folds", OPTION_INTEGER, &flags.folds, "K", "test everyone once, in K folds", .least = 2, .most = MAX_FOLDS},
+        {"preset", OPTION_CHOICE, &flags.preset, "default|paper",
+         .help = "paper: 20 folds, and the next one validates"},
+        {"plan", OPTION_TEXT, &flags.plan, "FILE", .help = "take the test subjects from a CSV of subject,fold"},
+        {"deploy", OPTION_FLAG, &flags.deploy, .help = "test no one, to train a model for later use"},
+        {"external", OPTION_FLAG, &flags.external, .help = "test everyone, to validate a model trained elsewhere"},
+        {"task", OPTION_CHOICE, &flags.task, "stage|convert", .help = "forecast each visit (default), or who converts"},
+        {"landmark", OPTION_NUMBER, &flags.landmark, "MONTHS", "convert: where histories end (default 12)",
+         .most = MAX_FOLLOW_UP_MONTHS},
+        {"window", OPTION_NUMBER, &flags.window, "MONTHS", "convert: the time allowed to convert (default 36)",
+         .least = 0.01, .most = MAX_FOLLOW_UP_MONTHS},
+        seed_option(&flags.seed),
+        output_option(&flags.output),
+    };
+    const Command command = {"[FILE]",
+                             "Give a study's subjects their roles, and cut held-out histories.\n"
+                             "With no option, one fold tests a fifth of the subjects.",
+                             options, COUNT_OF(options), 1};
+    Names operands;
+    SplitSettings settings;
+    TRY(options_parse(arena, &command, argc, argv, &operands));
+    TRY(settle(&flags, &settings));
+
+    Output *output = NULL;
+    Stream *study = NULL;
+    Cohort cohort;
+    Plan plan;
+    TRY(stream_open_output(arena, flags.output, &output));
+    TRY(stream_load(arena, operands.items[0], "study", &study));
+    TRY(cohort_read(study, &cohort));
+    TRY(refuse_fitted(study));
+    if (flags.plan)
+        TRY(split_read_folds(arena, flags.plan, &cohort, &settings));
+    TRY(split_plan(arena, &cohort, &settings, &plan));
+    TRY(plan_write(study, &cohort, &plan));
+    return stream_write(study, output);
+}
+
+int main(int argc, char **argv) {
+    return run_program(split, argc, argv);
+}
