@@ -30,7 +30,8 @@ int case_default_prediction(const Case *item, int classes) {
     return no_evidence ? NO_PREDICTION : most_probable(item->probability, classes);
 }
 
-double case_top_credit(const Case *item, int classes) {
+// 1 if the most probable class is the truth. A tie goes to the prediction, and is shared when there is none.
+static double case_top_credit(const Case *item, int classes) {
     double top = case_confidence(item, classes);
     if (item->predicted != NO_PREDICTION && item->probability[item->predicted] == top)
         return item->predicted == item->truth;
@@ -39,6 +40,11 @@ double case_top_credit(const Case *item, int classes) {
 
 double case_credit(const Case *item, int classes) {
     return item->predicted == NO_PREDICTION ? case_top_credit(item, classes) : item->predicted == item->truth;
+}
+
+Claim case_claim(const Case *item, int classes, ConfidenceKind kind) {
+    return kind == BY_MAX_P ? (Claim){case_confidence(item, classes), case_top_credit(item, classes)}
+                            : (Claim){1 - item->uncertainty, case_credit(item, classes)};
 }
 
 int confidence_bin(double confidence) {

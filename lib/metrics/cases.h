@@ -20,6 +20,12 @@ typedef struct {
     int count, classes;
 } Cases;
 
+typedef enum { BY_MAX_P, BY_UNCERTAINTY, CONFIDENCE_KINDS } ConfidenceKind;
+
+typedef struct {
+    double confidence, credit;
+} Claim;
+
 // The first of the most probable classes.
 int most_probable(const double *probability, int classes);
 double case_confidence(const Case *item, int classes);
@@ -27,12 +33,12 @@ double case_confidence(const Case *item, int classes);
 // Decides for a forecaster that did not: the most probable class, unless there is no evidence for any.
 int case_default_prediction(const Case *item, int classes);
 
-// 1 if the most probable class is the truth. A tie goes to the prediction, and is shared when there is none.
-double case_top_credit(const Case *item, int classes);
-
-// 1 if the prediction is the truth. A row with none is judged by case_top_credit, so that abstaining cannot make an
+// 1 if the prediction is the truth. A row with none is judged by its most probable class, so that abstaining cannot make an
 // uncertainty look better than it is.
 double case_credit(const Case *item, int classes);
+
+// Max p is a claim about the most probable class, and 1 - u one about the prediction.
+Claim case_claim(const Case *item, int classes, ConfidenceKind kind);
 
 // Equal bins [low, high), the last closed.
 int confidence_bin(double confidence);

@@ -122,22 +122,22 @@ void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch
     *one_against_rest = share(rest_sum, present);
 }
 
-Status risk_order(Arena *arena, Cases cases, bool by_uncertainty, Ranked **order) {
+Status risk_order(Arena *arena, Cases cases, ConfidenceKind kind, Ranked **order) {
     ALLOC(arena, *order, cases.count);
     for (int i = 0; i < cases.count; i++) {
         const Case *item = &cases.items[i];
-        (*order)[i] = (Ranked){by_uncertainty ? item->uncertainty : 1 - case_confidence(item, cases.classes),
+        (*order)[i] = (Ranked){kind == BY_UNCERTAINTY ? item->uncertainty : 1 - case_confidence(item, cases.classes),
                                item->subject, (float)(1 - case_credit(item, cases.classes))};
     }
     ranked_sort(*order, cases.count);
     return STATUS_OK;
 }
 
-Status risk_rank(Arena *arena, Cases cases, bool by_uncertainty, const RiskRanking **ranked) {
+Status risk_rank(Arena *arena, Cases cases, ConfidenceKind kind, const RiskRanking **ranked) {
     RiskRanking *ranking = NULL;
     ALLOC(arena, ranking, 1);
     *ranking = (RiskRanking){.count = cases.count, .table_size = cases.count + SHORTEST_HARMONIC_TABLE};
-    TRY(risk_order(arena, cases, by_uncertainty, &ranking->order));
+    TRY(risk_order(arena, cases, kind, &ranking->order));
     ALLOC(arena, ranking->harmonic, ranking->table_size);
     for (int k = 1; k < ranking->table_size; k++)
         ranking->harmonic[k] = ranking->harmonic[k - 1] + 1.0 / k;

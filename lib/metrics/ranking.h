@@ -25,7 +25,7 @@ Status auc_rank(Arena *arena, Cases cases, const AucRanking **ranking);
 void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch, double *pairwise,
                double *one_against_rest);
 
-// The cases by rising uncertainty, or else by falling max p, each with its error as the value.
-Status risk_order(Arena *arena, Cases cases, bool by_uncertainty, Ranked **order);
-Status risk_rank(Arena *arena, Cases cases, bool by_uncertainty, const RiskRanking **ranking);
+// The cases from the most confident, each with its error as the value.
+Status risk_order(Arena *arena, Cases cases, ConfidenceKind kind, Ranked **order);
+Status risk_rank(Arena *arena, Cases cases, ConfidenceKind kind, const RiskRanking **ranking);
 double risk_area(const RiskRanking *ranking, const int32_t *weight);

@@ -8,7 +8,6 @@
 
 #define LEAST_PROBABILITY 1e-15
 
-typedef enum { BY_MAX_P, BY_UNCERTAINTY, CONFIDENCE_KINDS } ConfidenceKind;
 typedef enum { MEAN_AVU, MEAN_BRIER, MEAN_LOG_LOSS, MEAN_COVERED, MEAN_SET_SIZE, MEAN_COUNT } Mean;
 
 // What one case adds to the sums.
@@ -61,12 +60,13 @@ ClassScores class_scores(const ClassTally *tallies, int classes, int k) {
 }
 
 static Terms case_terms(const Case *item, int classes, double uncertain_above) {
-    double confidence = case_confidence(item, classes), credit = case_credit(item, classes);
-    Terms terms = {.gap = {case_top_credit(item, classes) - confidence, credit - (1 - item->uncertainty)},
-                   .bin = {confidence_bin(confidence), confidence_bin(1 - item->uncertainty)},
-                   .subject = item->subject,
-                   .truth = item->truth,
-                   .predicted = item->predicted};
+    Terms terms = {.subject = item->subject, .truth = item->truth, .predicted = item->predicted};
+    for (ConfidenceKind kind = 0; kind < CONFIDENCE_KINDS; kind++) {
+        Claim claim = case_claim(item, classes, kind);
+        terms.gap[kind] = claim.credit - claim.confidence;
+        terms.bin[kind] = confidence_bin(claim.confidence);
+    }
+    double credit = case_credit(item, classes);
     terms.mean[MEAN_AVU] = item->uncertainty > uncertain_above ? 1 - credit : credit;
     terms.mean[MEAN_LOG_LOSS] = -log(fmax(item->probability[item->truth], LEAST_PROBABILITY));
     terms.mean[MEAN_COVERED] = item->in_set ? (double)item->in_set[item->truth] : NAN;
@@ -86,8 +86,8 @@ Status scorer_create(Arena *arena, Cases cases, double uncertain_above, const Sc
     for (int i = 0; i < cases.count; i++)
         scorer->terms[i] = case_terms(&cases.items[i], cases.classes, uncertain_above);
     TRY(auc_rank(arena, cases, &scorer->auc));
-    TRY(risk_rank(arena, cases, false, &scorer->risk[BY_MAX_P]));
-    TRY(risk_rank(arena, cases, true, &scorer->risk[BY_UNCERTAINTY]));
+    for (ConfidenceKind kind = 0; kind < CONFIDENCE_KINDS; kind++)
+        TRY(risk_rank(arena, cases, kind, &scorer->risk[kind]));
     *created = scorer;
     return STATUS_OK;
 }

@@ -1,0 +1,111 @@
+#include "metrics/inference.h"
+
+#include "base/random.h"
+#include "metrics/ranking.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OUTSIDE_INTERVAL 0.05
+
+Figure figure_of(double value) {
+    return (Figure){value, NAN, NAN, NAN, NAN, NAN};
+}
+
+void resample_subjects(int seed, int resample, int subjects, int32_t *weight) {
+    uint64_t key = random_key(random_key(0, (uint64_t)seed), (uint64_t)resample);
+    memset(weight, 0, (size_t)subjects * sizeof *weight);
+    for (int draw = 0; draw < subjects; draw++)
+        weight[random_below(key, (uint64_t)draw, subjects)]++;
+}
+
+double sorted_quantile(const double *sorted, int count, double level) {
+    double place = level * (count - 1);
+    int below = (int)place, above = min_int(below + 1, count - 1);
+    return sorted[below] + (place - below) * (sorted[above] - sorted[below]);
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+int sort_defined(double *values, int count) {
+    int defined = 0;
+    for (int i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            values[defined++] = values[i];
+    qsort(values, (size_t)defined, sizeof *values, compare_doubles);
+    return defined;
+}
+
+static Figure mean_and_sd(const double *sorted, int count, int freedom) {
+    // Summed from the least, so that equal values have an SD of exactly 0.
+    double excess = 0, squares = 0;
+    for (int i = 0; i < count; i++)
+        excess += sorted[i] - sorted[0];
+    Figure figure = figure_of(count ? sorted[0] + excess / count : NAN);
+    for (int i = 0; i < count; i++)
+        squares += (sorted[i] - figure.value) * (sorted[i] - figure.value);
+    figure.sd = count > 1 ? sqrt(squares / freedom) : NAN;
+    return figure;
+}
+
+Figure figure_from_replicates(double value, double *replicates, int count) {
+    count = sort_defined(replicates, count);
+    if (count == 0 || isnan(value))
+        return figure_of(value);
+    int at_most_zero = 0, at_least_zero = 0;
+    for (int i = 0; i < count; i++) {
+        at_most_zero += replicates[i] <= 0;
+        at_least_zero += replicates[i] >= 0;
+    }
+    return (Figure){.value = value,
+                    .sd = mean_and_sd(replicates, count, count - 1).sd,
+                    .low = sorted_quantile(replicates, count, OUTSIDE_INTERVAL / 2),
+                    .high = sorted_quantile(replicates, count, 1 - OUTSIDE_INTERVAL / 2),
+                    .t = NAN,
+                    .p = fmin(1, 2.0 * (min_int(at_most_zero, at_least_zero) + 1) / (count + 1))};
+}
+
+Figure figure_from_folds(double *values, int count) {
+    count = sort_defined(values, count);
+    return mean_and_sd(values, count, count);
+}
+
+// For whole degrees of freedom the distribution is a finite series in the cosine of atan(t / sqrt(freedom)).
+double student_two_sided(double t, int freedom) {
+    double angle = atan(fabs(t) / sqrt(freedom)), cosine = cos(angle);
+    bool odd = freedom % 2;
+    double series = 0, term = odd ? cosine : 1;
+    for (int power = odd; power <= freedom - 2; power += 2) {
+        series += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    double inside = odd ? (angle + sin(angle) * series) / M_PI_2 : sin(angle) * series;
+    return fmax(0, 1 - inside);
+}
+
+static double student_critical(int freedom) {
+    double low = 0, high = 16; // the widest, at one degree of freedom, is 12.7
+    for (int step = 0; step < 50; step++) {
+        double middle = (low + high) / 2;
+        *(student_two_sided(middle, freedom) > OUTSIDE_INTERVAL ? &low : &high) = middle;
+    }
+    return low;
+}
+
+Figure figure_from_fold_differences(double *differences, int count, double test_to_train) {
+    count = sort_defined(differences, count);
+    Figure figure = mean_and_sd(differences, count, count);
+    double error = mean_and_sd(differences, count, count - 1).sd * sqrt(share(1, count) + test_to_train);
+    if (error > 0) {
+        double reach = student_critical(count - 1) * error;
+        figure.low = figure.value - reach;
+        figure.high = figure.value + reach;
+        figure.t = figure.value / error;
+        figure.p = student_two_sided(figure.t, count - 1);
+    }
+    return figure;
+}

@@ -1,0 +1,32 @@
+// How sure a score is: the bootstrap over subjects, and the corrected t-test over folds.
+#pragma once
+
+#include <stdint.h>
+
+// A score with its spread, its 95% interval and the test of its being zero. NaN for what is not known.
+typedef struct {
+    double value, sd, low, high, t, p;
+} Figure;
+
+Figure figure_of(double value);
+
+// How many times each subject is drawn. It depends on the arguments alone, so models share their resamples.
+void resample_subjects(int seed, int resample, int subjects, int32_t *weight);
+
+// NumPy's default quantile of `count` sorted values.
+double sorted_quantile(const double *sorted, int count, double level);
+
+// Moves the values that are not NaN to the front, in rising order, and counts them.
+int sort_defined(double *values, int count);
+
+// The SD, percentile interval and two-sided p of the replicates, which are reordered.
+Figure figure_from_replicates(double value, double *replicates, int count);
+
+// The mean and population SD of the values, which are reordered.
+Figure figure_from_folds(double *values, int count);
+
+// The same for differences, with Nadeau and Bengio's t, which allows for the overlap of the folds' training sets.
+Figure figure_from_fold_differences(double *differences, int count, double test_to_train);
+
+// P(|T| > t) for Student's T.
+double student_two_sided(double t, int freedom);

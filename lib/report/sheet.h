@@ -1,0 +1,54 @@
+// A table of text and numbers, written for people or for programs. Users' text stays text in every format.
+#pragma once
+
+#include "base/files.h"
+#include "base/names.h"
+
+typedef enum { FORMAT_TEXT, FORMAT_TSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_LATEX } SheetFormat;
+
+// For an OPTION_CHOICE.
+#define SHEET_FORMATS "text|tsv|json|markdown|latex"
+
+enum { DEFAULT_DECIMALS = 4 };
+
+typedef enum {
+    SHEET_TEXT,
+    SHEET_NUMBER, // NaN is NA, or null in JSON
+    SHEET_COUNT,
+    SHEET_FIGURE, // numbers already set as text, such as "0.81 ± 0.02", which line up as numbers do
+} SheetCellKind;
+
+typedef struct {
+    SheetCellKind kind;
+    const char *text; // not copied
+    double number;
+} SheetCell;
+
+#define TEXT_CELL(value) ((SheetCell){SHEET_TEXT, .text = (value)})
+#define NUMBER_CELL(value) ((SheetCell){SHEET_NUMBER, .number = (value)})
+#define COUNT_CELL(value) ((SheetCell){SHEET_COUNT, .number = (value)})
+#define FIGURE_CELL(value) ((SheetCell){SHEET_FIGURE, .text = (value)})
+
+typedef struct {
+    Arena *arena;
+    Names columns;
+    int decimals; // in the formats for people; the others keep ten significant digits
+    SheetCell *cells;
+    size_t count, capacity;
+} Sheet;
+
+Status sheet_create(Arena *arena, Names columns, Sheet *sheet);
+// The columns are given as "a,b,c".
+Status sheet_create_from(Arena *arena, const char *columns, Sheet *sheet);
+
+// Cells fill the rows in order, so a row may be added whole or in parts.
+Status sheet_append(Sheet *sheet, const SheetCell *cells, int count);
+#define SHEET_ADD(sheet, ...) sheet_append(sheet, (SheetCell[]){__VA_ARGS__}, COUNT_OF(((SheetCell[]){__VA_ARGS__})))
+
+bool format_is_for_people(SheetFormat format);
+
+// A cell as people see it. NULL only after a recorded failure.
+const char *sheet_cell_text(Arena *arena, SheetCell cell, int decimals);
+
+// Writes and commits.
+Status sheet_write(const Sheet *sheet, SheetFormat format, Output *output);
