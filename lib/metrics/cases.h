@@ -33,8 +33,8 @@ double case_confidence(const Case *item, int classes);
 // Decides for a forecaster that did not: the most probable class, unless there is no evidence for any.
 int case_default_prediction(const Case *item, int classes);
 
-// 1 if the prediction is the truth. A row with none is judged by its most probable class, so that abstaining cannot make an
-// uncertainty look better than it is.
+// 1 if the prediction is the truth. A row with none is judged by its most probable class, so that abstaining cannot
+// make an uncertainty look better than it is.
 double case_credit(const Case *item, int classes);
 
 // Max p is a claim about the most probable class, and 1 - u one about the prediction.

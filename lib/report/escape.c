@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 #define LONGEST_ESCAPE "\\textasciicircum{}"
@@ -35,11 +36,17 @@ const char *escape_markdown(Arena *arena, const char *text) {
 static char *replace_latex(char *out, const char *text, const char *at) {
     (void)text;
     static const char *const COMMANDS[128] = {
-        ['\\'] = "\\textbackslash{}", ['^'] = LONGEST_ESCAPE,    ['~'] = "\\textasciitilde{}",
-        ['<'] = "\\textless{}",       ['>'] = "\\textgreater{}", ['|'] = "\\textbar{}",
-        ['`'] = "\\textasciigrave{}", ['"'] = "\\texttt{\"}",
+        ['\\'] = "\\textbackslash{}",
+        ['^'] = LONGEST_ESCAPE,
+        ['~'] = "\\textasciitilde{}",
+        ['<'] = "\\textless{}",
+        ['>'] = "\\textgreater{}",
+        ['|'] = "\\textbar{}",
+        ['`'] = "\\textasciigrave{}",
+        ['"'] = "\\texttt{\"}",
         // After a row's \\, these would be taken for its options.
-        ['['] = "{[}",                ['*'] = "{*}",
+        ['['] = "{[}",
+        ['*'] = "{*}",
     };
     if (strchr("#$%&_{}", *at))
         return stpcpy(out, (char[]){'\\', *at, '\0'});

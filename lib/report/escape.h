@@ -3,13 +3,9 @@
 
 #include "base/arena.h"
 
-#include <stdio.h>
-
 const char *escape_plain(Arena *arena, const char *text);
 const char *escape_markdown(Arena *arena, const char *text);
 const char *escape_latex(Arena *arena, const char *text);
 
 // For the inside of a double-quoted gnuplot string.
 const char *escape_gnuplot(Arena *arena, const char *text);
-
-void write_tsv_text(FILE *file, const char *text);

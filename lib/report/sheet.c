@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/portable.h"
 #include "report/escape.h"
+#include "table/write.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,7 +61,7 @@ static void write_tsv(const Sheet *sheet, FILE *file) {
     for (size_t i = 0; i < sheet->count; i++) {
         SheetCell cell = sheet->cells[i];
         if (holds_text(cell))
-            write_tsv_text(file, cell.text);
+            table_write_text(file, cell.text);
         else if (isfinite(cell.number))
             fprintf(file, "%.*g", SIGNIFICANT_DIGITS, cell.number);
         else
