@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { COMPARED_LENGTH = 128 };
@@ -13,6 +14,14 @@ int names_find(Names names, const char *name) {
         if (strcmp(names.items[i], name) == 0)
             return i;
     return -1;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void names_sort(Names names) {
+    qsort(names.items, (size_t)names.count, sizeof *names.items, compare_names);
 }
 
 Status names_split(Arena *arena, const char *text, char separator, Names *names) {

@@ -11,6 +11,9 @@ typedef struct {
 // The index of an exact match, or -1.
 int names_find(Names names, const char *name);
 
+// In place, by their bytes.
+void names_sort(Names names);
+
 // Splits at each separator; empty text gives no names.
 Status names_split(Arena *arena, const char *text, char separator, Names *names);
 

@@ -2,17 +2,12 @@
 
 #include <inttypes.h>
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
 static void add_text(XXH3_state_t *state, const char *text) {
     XXH3_128bits_update(state, text, strlen(text) + 1);
-}
-
-static int compare_keys(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 Status stream_digest(const Stream *stream, char text[DIGEST_TEXT_SIZE]) {
@@ -23,7 +18,7 @@ Status stream_digest(const Stream *stream, char text[DIGEST_TEXT_SIZE]) {
     json_t *value = NULL;
     json_object_foreach (stream->metadata, key, value)
         keys.items[keys.count++] = key;
-    qsort(keys.items, (size_t)keys.count, sizeof *keys.items, compare_keys);
+    names_sort(keys);
 
     XXH3_state_t *state = NULL;
     ALLOC(&scratch, state, 1);

@@ -83,8 +83,9 @@ static Status take_metadata(Stream *stream, json_t *metadata, const char *kind) 
     json_t *value = NULL;
     json_object_foreach (metadata, key, value) {
         bool in_envelope = names_find(envelope, key) >= 0;
-        // An unknown bare key could be a damaged "digest", which would switch the check off.
-        if (!json_is_string(value) || !(in_envelope || strchr(key, '.') || strcmp(key, "kind") == 0))
+        // An unknown bare or short key could be a damaged "digest", which would switch the check off.
+        bool in_section = strchr(key, '.') && strlen(key) > strlen("digest");
+        if (!json_is_string(value) || !(in_envelope || in_section || strcmp(key, "kind") == 0))
             return STREAM_INVALID(stream, "unexpected metadata \"%s\"", key);
         if (!in_envelope)
             TRY(stream_set_text(stream, key, json_string_value(value)));

@@ -1,7 +1,10 @@
 #include "study/cohort.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { MAX_DAYS_FROM_1970 = 200000 };
 
 Status variables_write(Stream *stream, const Variables *variables) {
     TRY(stream_set_names(stream, "variables.classes", variables->classes));
@@ -37,6 +40,18 @@ static Status write_subjects(Stream *stream, Names subjects) {
     return stream_put(stream, "cohort.subjects", TYPE_U8, SHAPE((int64_t)size), text);
 }
 
+static Status check_distinct(const Stream *stream, Names subjects) {
+    SCOPED_ARENA(scratch);
+    Names sorted = {.count = subjects.count};
+    ALLOC(&scratch, sorted.items, sorted.count);
+    memcpy(sorted.items, subjects.items, (size_t)sorted.count * sizeof *sorted.items);
+    names_sort(sorted);
+    for (int i = 1; i < sorted.count; i++)
+        if (strcmp(sorted.items[i - 1], sorted.items[i]) == 0)
+            return STREAM_INVALID(stream, "two subjects are called %s", sorted.items[i]);
+    return STATUS_OK;
+}
+
 static Status read_subjects(const Stream *stream, Names *subjects) {
     const char *text = NULL;
     TRY(stream_get(stream, "cohort.subjects", TYPE_U8, SHAPE(ANY_SIZE), &text));
@@ -49,7 +64,8 @@ static Status read_subjects(const Stream *stream, Names *subjects) {
         subjects->items[i] = text;
         text = terminator + 1;
     }
-    return text == end ? STATUS_OK : STREAM_INVALID(stream, "there are more identifiers than subjects");
+    return text == end ? check_distinct(stream, *subjects)
+                       : STREAM_INVALID(stream, "there are more identifiers than subjects");
 }
 
 Status cohort_write(Stream *stream, const Cohort *cohort) {
@@ -81,6 +97,8 @@ static Status check_subject(const Stream *stream, const Cohort *cohort, int subj
                                   MAX_FOLLOW_UP_MONTHS);
         if (cohort->label[visit] < NO_LABEL || cohort->label[visit] >= cohort->variables.classes.count)
             return STREAM_INVALID(stream, "subject %s has a label that is no class", name);
+        if (cohort->date[visit] != NO_DATE && abs(cohort->date[visit]) > MAX_DAYS_FROM_1970)
+            return STREAM_INVALID(stream, "subject %s has an impossible date", name);
     }
     return STATUS_OK;
 }

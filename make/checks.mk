@@ -1,0 +1,71 @@
+# make check            the unit tests and the bats files; TESTS=tests/split.bats picks some
+# make check-sanitize   the same under ASan and UBSan
+# make lint             formatting, static checks and the order of lib's includes
+# make fuzz             each of tests/fuzz/*.c for FUZZ_SECONDS; fuzz-NAME runs one
+# make check-slurm      the array scripts under a one-node Slurm of its own (needs root, slurm-wlm and munge)
+
+.PHONY: check check-sanitize check-slurm lint lint-format lint-tidy lint-layers lint-shell lint-python fuzz
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+TESTS ?= $(wildcard tests/*.bats) $(UNIT_TESTS)
+
+$(UNIT_TESTS): %: %.o $(BUILD)/libtaern.a
+	$(LINK) -lcmocka $(if $(RUNTIME),-Xlinker -rpath='$$ORIGIN/../../lib/taern')
+
+check: all $(UNIT_TESTS)
+	@tests/run $(TESTS)
+
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+# A finding gets a status of its own, so that no test takes it for the refusal that it expected.
+check-sanitize:
+	@SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+	    $(MAKE) check BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' NVCC=
+
+check-slurm: all
+	@tests/run tests/slurm/array.bats
+
+C_SOURCES := $(wildcard lib/*/*.c tools/*.c tests/*/*.c)
+TIDY_GOALS := $(C_SOURCES:%=tidy/%)
+.PHONY: $(TIDY_GOALS)
+
+lint: lint-format lint-tidy lint-layers lint-shell lint-python
+
+lint-format:
+	clang-format --dry-run --Werror $(C_SOURCES) $(wildcard lib/*/*.h lib/*/*.cu lib/*/*.cuh tests/*/*.h tests/*/*.cu)
+
+# clang-tidy reports clang's own warnings too.
+lint-tidy: $(TIDY_GOALS)
+$(TIDY_GOALS): tidy/%:
+	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -DKERNELS=portable -fno-caret-diagnostics
+
+lint-layers:
+	awk -f make/layers.awk $(filter-out %.mk,$(wildcard lib/*/*))
+
+lint-shell:
+	shellcheck --shell=bash --external-sources .ci/run tests/run \
+	    $$(find make pipelines share tests -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name '*.sbatch')
+
+lint-python:
+	ruff check .
+
+FUZZ_SECONDS ?= 600
+FUZZ_GOALS := $(patsubst tests/fuzz/%.c,fuzz-%,$(wildcard tests/fuzz/*.c))
+FUZZ := $(BUILD)/fuzz
+.PHONY: $(FUZZ_GOALS) fuzzers
+
+fuzz: $(FUZZ_GOALS)
+
+fuzzers:
+	@$(MAKE) $(FUZZ_GOALS:fuzz-%=$(FUZZ)/bin/fuzz-%) $(FUZZ)/share/taern BUILD=$(FUZZ) CC=clang NVCC= \
+	    CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+
+$(BUILD)/bin/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libtaern.a
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer
+
+# The corpus is kept between runs. A finding is saved beside it, and the fuzzer replays a file named as its argument.
+$(FUZZ_GOALS): fuzz-%: all fuzzers
+	mkdir -p $(FUZZ)/corpus/$* && tests/fuzz/seed.sh $* $(FUZZ)/corpus/$*
+	$(FUZZ)/bin/fuzz-$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 -close_fd_mask=2 -print_final_stats=1 \
+	    -artifact_prefix=$(FUZZ)/$*- $(FUZZ)/corpus/$*

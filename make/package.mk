@@ -1,0 +1,51 @@
+# make install, uninstall   under PREFIX, staged in DESTDIR; the installed folder may be moved
+# make man                  the manual, into build/share/man
+# make dist                 a tarball of the files that git tracks
+# make distcheck            builds and installs that tarball elsewhere, and runs the main job
+
+.PHONY: man install uninstall dist distcheck
+
+PREFIX ?= /usr/local
+# Quoted for the shell, which would then leave the ~ of PREFIX=~/.local alone.
+TARGET = '$(subst ','\'',$(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(HOME)$(PREFIX:~%=%),$(PREFIX)))'
+
+# As in man1/adni-split.1
+PAGES := $(foreach page,$(basename $(notdir $(wildcard man/*.md))),man$(subst .,,$(suffix $(page)))/$(page))
+
+man: $(PAGES:%=$(BUILD)/share/man/%)
+
+.SECONDEXPANSION:
+$(BUILD)/share/man/%: man/$$(notdir $$*).md
+	@mkdir -p $(@D)
+	lowdown -s -Tman --out-no-smarty --parse-no-super -M source='taern $(VERSION)' -o $@ $<
+
+COMPLETIONS := share/bash-completion/completions
+
+install: all man
+	install -D -t $(TARGET)/bin $(PROGRAMS)
+	install -D -m 644 -t $(TARGET)/share/taern/schemas share/schemas/*.json
+	install -D -m 644 -t $(TARGET)/share/taern/pipelines $(wildcard pipelines/*.mk pipelines/*.tsv pipelines/*.sbatch)
+	install -D -m 644 -t $(TARGET)/share/doc/taern $(wildcard README.md CHANGELOG.md LICENSE)
+	for page in $(PAGES); do install -D -m 644 $(BUILD)/share/man/$$page $(TARGET)/share/man/$$page; done
+	for tool in $(TOOLS); do install -D -m 644 share/completion.bash $(TARGET)/$(COMPLETIONS)/$$tool; done
+ifdef RUNTIME
+	rm -rf $(TARGET)/lib/taern && mkdir -p $(TARGET)/lib && cp -R $(RUNTIME) $(TARGET)/lib/taern
+endif
+
+# Schemas and pipelines that a user put beside ours stay.
+uninstall:
+	for file in $(TOOLS:%=bin/%) $(TOOLS:%=$(COMPLETIONS)/%) $(PAGES:%=share/man/%) \
+	    $(addprefix share/taern/,$(wildcard pipelines/*) $(subst share/,,$(wildcard share/schemas/*))); do \
+	    rm -f $(TARGET)/$$file; done
+	rm -rf $(TARGET)/share/doc/taern $(TARGET)/lib/taern
+	[ ! -d $(TARGET)/share/taern ] || find $(TARGET)/share/taern -type d -empty -delete
+
+TARBALL ?= taern-$(VERSION).tar.gz
+
+dist:
+	git ls-files -z | tar --null -T - --transform 's,^,taern-$(VERSION)/,S' --owner=0 --group=0 --numeric-owner \
+	    --mtime=@$$(git log -1 --format=%ct) -czf '$(TARBALL).part'
+	mv '$(TARBALL).part' '$(TARBALL)'
+
+distcheck:
+	@tests/run tests/dist/tarball.bats
