@@ -50,3 +50,7 @@ Claim case_claim(const Case *item, int classes, ConfidenceKind kind) {
 int confidence_bin(double confidence) {
     return min_int(max_int((int)((confidence + EDGE_SLACK) * CONFIDENCE_BINS), 0), CONFIDENCE_BINS - 1);
 }
+
+bool case_is_uncertain(const Case *item, double above) {
+    return item->uncertainty > above + EDGE_SLACK;
+}

@@ -42,3 +42,5 @@ Claim case_claim(const Case *item, int classes, ConfidenceKind kind);
 
 // Equal bins [low, high), the last closed.
 int confidence_bin(double confidence);
+
+bool case_is_uncertain(const Case *item, double above);

@@ -67,7 +67,7 @@ static Terms case_terms(const Case *item, int classes, double uncertain_above) {
         terms.bin[kind] = confidence_bin(claim.confidence);
     }
     double credit = case_credit(item, classes);
-    terms.mean[MEAN_AVU] = item->uncertainty > uncertain_above ? 1 - credit : credit;
+    terms.mean[MEAN_AVU] = case_is_uncertain(item, uncertain_above) ? 1 - credit : credit;
     terms.mean[MEAN_LOG_LOSS] = -log(fmax(item->probability[item->truth], LEAST_PROBABILITY));
     terms.mean[MEAN_COVERED] = item->in_set ? (double)item->in_set[item->truth] : NAN;
     for (int k = 0; k < classes; k++) {

@@ -1,0 +1,225 @@
+#include "report/gather.h"
+
+#include "report/sources.h"
+#include "study/tadpole.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Arena *arena;
+    const Gathering *gathering;
+    Entrants models;
+    Entrant *baselines; // one beside each model
+    Cohort truth;
+} Gatherer;
+
+Entrant *entrants_find(Entrants entrants, const char *name) {
+    for (int i = 0; i < entrants.count; i++)
+        if (strcmp(entrants.items[i].name, name) == 0)
+            return &entrants.items[i];
+    return NULL;
+}
+
+static Status enter_file(Gatherer *gatherer, const char *name, const char *source, bool is_stream, Entrant **found) {
+    Entrant *entrant = entrants_find(gatherer->models, name);
+    if (entrant && (*entrant->study != '\0') != is_stream)
+        return FAIL(STATUS_BAD_DATA, "%s: it and %s are both %s, but only one is a stream; name one as NAME=FILE",
+                    source, entrant->sources.items[0], name);
+    if (!entrant) {
+        int index = gatherer->models.count++;
+        entrant = &gatherer->models.items[index];
+        *entrant = (Entrant){.arena = gatherer->arena, .name = BASELINE_NAME, .facets = gatherer->gathering->facets};
+        gatherer->baselines[index] = *entrant;
+        TAKE(entrant->name, entrant_copy_text(entrant, name));
+        ALLOC(gatherer->arena, entrant->sources.items, gatherer->gathering->files.count + 1);
+    }
+    entrant->sources.items[entrant->sources.count++] = source;
+    *found = entrant;
+    return STATUS_OK;
+}
+
+static Status add_stream(Gatherer *gatherer, Arena *scratch, Input input, const char *name) {
+    Stream *stream = NULL;
+    Entrant *entrant = NULL;
+    TRY(stream_read(scratch, input, "study", &stream));
+    const char *names[] = {name, stream_text(stream, "forecast.name"), stream_text(stream, "model.name"), "model"};
+    for (int i = 0; !name; i++)
+        name = names[i];
+    TRY(enter_file(gatherer, name, input.name, true, &entrant));
+    if (gatherer->gathering->logs_only)
+        return read_study_logs(stream, entrant);
+    return read_study_forecasts(stream, gatherer->gathering->with_markers, entrant,
+                                &gatherer->baselines[entrant - gatherer->models.items]);
+}
+
+// The file's name without its folder and suffix, unless another model has that.
+static const char *name_from_path(const Gatherer *gatherer, Arena *scratch, Input input) {
+    const char *base = input.file == stdin ? "model" : basename(input.name), *dot = strrchr(base, '.');
+    const char *name =
+        arena_printf(scratch, "%.*s", (int)(dot && dot > base ? (size_t)(dot - base) : strlen(base)), base);
+    return name && entrants_find(gatherer->models, name) ? input.name : name;
+}
+
+static Status add_table(Gatherer *gatherer, Arena *scratch, Input input, const char *name) {
+    const char *expected[] = {"subject", "truth", TADPOLE_COLUMNS[TADPOLE_DATE]}, *truth = gatherer->gathering->truth;
+    Table *table = NULL;
+    Entrant *entrant = NULL;
+    if (gatherer->gathering->logs_only)
+        return FAIL(STATUS_BAD_DATA, "%s: is not a stream, so it has no training log; give ern-train's", input.name);
+    TRY(table_open(scratch, input, (TableHints){.expected = {expected, COUNT_OF(expected)}}, &table));
+    if (!name)
+        TAKE(name, name_from_path(gatherer, scratch, input));
+    TRY(enter_file(gatherer, name, input.name, false, &entrant));
+    if (!is_submission(table))
+        return read_csv_forecasts(table, entrant);
+    if (!truth)
+        return FAIL(STATUS_USAGE, "%s: a TADPOLE submission holds no truth; give --truth STUDY, from adni-clean",
+                    input.name);
+    return read_submission(table, &gatherer->truth, truth, entrant);
+}
+
+static Status add_file(Gatherer *gatherer, const char *operand) {
+    SCOPED_ARENA(scratch);
+    const char *path = operand, *name = NULL, *equals = strrchr(operand, '=');
+    // A name and a path may both hold =, so the longest path that exists is the one meant.
+    for (const char *c = operand; access(operand, F_OK) != 0 && (c = strchr(c, '=')); c++) {
+        if (c == equals || access(c + 1, F_OK) == 0) {
+            path = c + 1;
+            TAKE(name, arena_printf(&scratch, "%.*s", (int)(c - operand), operand));
+            break;
+        }
+    }
+    if (name && (!*name || !*path))
+        return FAIL(STATUS_USAGE, "\"%s\" is neither a file nor NAME=FILE", operand);
+    Input input;
+    TRY(input_open(&scratch, path, &input));
+    int first = ungetc(getc(input.file), input.file);
+    bool is_stream = first == EOF || stream_is_next(input);
+    return (is_stream ? add_stream : add_table)(gatherer, &scratch, input, name);
+}
+
+static Status check_complete(const Entrant *entrant, bool partial) {
+    int missing = 0, first = 0;
+    for (int fold = entrant->fold_count; fold-- > 0;) {
+        missing += !entrant->folds[fold].source;
+        first = entrant->folds[fold].source ? first : fold;
+    }
+    if (missing && !partial)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: fold %d of %s is missing (%d of its %d folds are); add every shard, or give --partial",
+                    entrant->sources.items[0], first, entrant->name, missing, entrant->fold_count);
+    if (missing)
+        note("%s: scoring only %d of its %d folds", entrant->name, entrant->fold_count - missing, entrant->fold_count);
+    if (entrant->count == 0 && entrant->marker_count == 0)
+        return FAIL(STATUS_BAD_DATA, "%s: no forecast has a known truth, so there is nothing to score%s",
+                    entrant->sources.items[0], *entrant->study ? "; hold subjects out with adni-split" : "");
+    return STATUS_OK;
+}
+
+static void note_gaps(const Entrant *entrant) {
+    int support[MAX_CLASSES] = {0}, unanswered = 0;
+    for (int i = 0; i < entrant->count; i++) {
+        support[entrant->rows[i].item.truth]++;
+        unanswered += entrant->rows[i].item.predicted == NO_PREDICTION;
+    }
+    for (int k = 0; k < entrant->classes.count; k++)
+        if (support[k] == 0)
+            note("%s: the class %s is absent from the truth, and is left out of the means over classes", entrant->name,
+                 entrant->classes.items[k]);
+    if (unanswered)
+        note("%s: %d of %d rows have no prediction, and count as wrong; see accuracy_answered", entrant->name,
+             unanswered, entrant->count);
+}
+
+static bool same_rows(const Entrant *entrant, const Entrant *other) {
+    SCOPED_ARENA(scratch);
+    int32_t *partner = NULL;
+    return entrant_match(&scratch, entrant, other, &partner) == STATUS_OK;
+}
+
+// Models of one study share a baseline.
+static Status add_baselines(Gatherer *gatherer) {
+    Entrants *all = &gatherer->models;
+    for (int model = 0, models = all->count; model < models; model++) {
+        Entrant *baseline = &gatherer->baselines[model];
+        if (!*baseline->study)
+            continue;
+        TRY(entrant_finish(baseline));
+        int twin = models;
+        while (twin < all->count &&
+               !(strcmp(all->items[twin].study, baseline->study) == 0 && same_rows(baseline, &all->items[twin])))
+            twin++;
+        if (twin < all->count)
+            continue;
+        if (entrants_find(*all, baseline->name))
+            TAKE(baseline->name, arena_printf(gatherer->arena, BASELINE_NAME ":%s", all->items[model].name));
+        all->items[all->count++] = *baseline;
+    }
+    return STATUS_OK;
+}
+
+// Without months, rows can be told apart only if each is its subject's one.
+static bool rows_are_told_apart(const Entrant *entrant) {
+    return entrant->count == entrant->subject_count || !isnan(entrant->rows[0].month);
+}
+
+static Status borrow_facet(Entrants entrants, Entrant *entrant, int facet) {
+    for (const Entrant *lender = entrants.items; lender < entrants.items + entrants.count; lender++) {
+        SCOPED_ARENA(scratch);
+        int32_t *partner = NULL;
+        bool by_subject = facet == FOLD_FACET;
+        if (!entrant_has_facet(lender, facet) ||
+            !(by_subject || (rows_are_told_apart(entrant) && rows_are_told_apart(lender))) ||
+            entrant_match(&scratch, entrant, lender, &partner) != STATUS_OK)
+            continue;
+        for (int i = 0; i < entrant->count; i++)
+            entrant->rows[i].traits[facet] = lender->rows[partner[i]].traits[facet];
+        return STATUS_OK;
+    }
+    if (facet == FOLD_FACET)
+        return STATUS_OK;
+    return FAIL(STATUS_USAGE,
+                "%s: nothing is known of \"%s\" for %s; --by takes fold, horizon, class, changed, marker or a column",
+                entrant->sources.items[0], entrant->facets.items[facet], entrant->name);
+}
+
+static Status reconcile(Entrants entrants, bool must_match) {
+    for (Entrant *entrant = entrants.items; entrant < entrants.items + entrants.count; entrant++) {
+        if (entrant > entrants.items && !same_rows(entrant, entrants.items)) {
+            if (must_match)
+                return FAIL(STATUS_BAD_DATA, "%s; models that are compared must cover the same rows",
+                            failure_message());
+            if (strncmp(entrant->name, BASELINE_NAME, strlen(BASELINE_NAME)) != 0)
+                note("%s and %s cover different rows, so their scores cannot be compared", entrants.items->name,
+                     entrant->name);
+        }
+        for (int facet = 0; facet < entrant->facets.count; facet++)
+            if (!entrant_has_facet(entrant, facet))
+                TRY(borrow_facet(entrants, entrant, facet));
+    }
+    return STATUS_OK;
+}
+
+Status gather_entrants(Arena *arena, const Gathering *gathering, Entrants *entrants) {
+    Gatherer gatherer = {.arena = arena, .gathering = gathering};
+    Names files = gathering->files.count ? gathering->files : (Names){(const char *[]){"-"}, 1};
+    ALLOC(arena, gatherer.models.items, 2 * files.count);
+    ALLOC(arena, gatherer.baselines, files.count);
+    if (gathering->truth) {
+        Stream *stream = NULL;
+        TRY(stream_load(arena, gathering->truth, "study", &stream));
+        TRY(cohort_read(stream, &gatherer.truth));
+    }
+    for (int i = 0; i < files.count; i++)
+        TRY(add_file(&gatherer, files.items[i]));
+    for (int i = 0; i < gatherer.models.count && !gathering->logs_only; i++) {
+        TRY(entrant_finish(&gatherer.models.items[i]));
+        TRY(check_complete(&gatherer.models.items[i], gathering->partial));
+        note_gaps(&gatherer.models.items[i]);
+    }
+    TRY(add_baselines(&gatherer));
+    *entrants = gatherer.models;
+    return gathering->logs_only ? STATUS_OK : reconcile(*entrants, gathering->same_rows);
+}

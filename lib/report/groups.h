@@ -1,0 +1,27 @@
+// An entrant's rows, parted by a facet.
+#pragma once
+
+#include "report/entrant.h"
+
+enum { MAX_GROUPS = 5000 };
+
+typedef struct {
+    const char *name; // as in "fold=3" or "horizon=12-24"
+    Trait trait;
+    int32_t *rows;
+    int count;
+} Group;
+
+typedef struct {
+    Group *items;
+    int count;
+} Groups;
+
+// Rising numbers at which a numeric facet is cut, each the closed upper end of a group.
+typedef struct {
+    double *items;
+    int count;
+} Cuts;
+
+// Without cuts, a horizon is cut by years, and other numbers at their quartiles unless they take only a few values.
+Status groups_of(Arena *arena, const Entrant *entrant, int facet, Cuts cuts, Groups *groups);

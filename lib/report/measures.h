@@ -1,0 +1,37 @@
+// The metrics that are reported, by name. A new one is a member of Scores and a row of METRICS.
+#pragma once
+
+#include "metrics/markers.h"
+#include "metrics/scores.h"
+#include "study/training_log.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    Scores classes;
+    MarkerScores marker;
+    double fit[FIT_COUNT];
+} Measures;
+
+enum { METRIC_COUNT = sizeof(Measures) / sizeof(double) };
+
+// What a group of rows must have for a metric to be reported on it.
+typedef enum {
+    HAS_CLASSES = 1,
+    HAS_SETS = 2,
+    HAS_CONVERTERS = 4,
+    HAS_FIT = 8,
+    HAS_MARKER = 16,
+} Feature;
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    unsigned needs;
+    bool is_count;
+} Metric;
+
+extern const Metric METRICS[METRIC_COUNT];
+
+double measure_of(const Measures *measures, int metric);

@@ -1,0 +1,178 @@
+#include "report/results.h"
+
+#include "base/portable.h"
+#include "report/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Sample *items;
+    int count;
+} Samples;
+
+typedef struct {
+    Samples groups; // the first is all rows
+    Samples folds;
+} Scored;
+
+typedef struct {
+    Arena *arena;
+    const Scoring *scoring;
+    Result **end;   // of the list
+    double *values; // room for every resample or fold
+} Builder;
+
+static Status score_folds(Arena *arena, const Entrant *entrant, Scoring scoring, Samples *samples) {
+    Groups folds;
+    TRY(groups_of(arena, entrant, FOLD_FACET, (Cuts){0}, &folds));
+    ALLOC(arena, samples->items, folds.count);
+    scoring.resamples = scoring.by_fold ? scoring.resamples : 0;
+    for (const Group *fold = folds.items; fold < folds.items + folds.count && fold->trait.word; fold++) {
+        Sample *sample = &samples->items[samples->count++];
+        TRY(sample_classes(arena, entrant, *fold, &scoring, sample));
+        const FoldRecord *record = entrant->folds ? &entrant->folds[strtol(fold->trait.word, NULL, 10)] : NULL;
+        if (record && !isnan(record->fit[FIT_ACCURACY])) {
+            memcpy(sample->point.fit, record->fit, sizeof record->fit);
+            sample->features |= HAS_FIT;
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status score_markers(Arena *arena, const Entrant *entrant, const Scoring *scoring, Samples *samples) {
+    const MarkerRow *rows = entrant->marker_rows;
+    if (entrant->marker_count == 0 && scoring->by_marker)
+        note("%s: has no marker's estimate beside an observed value", entrant->name);
+    for (int first = 0, end = 0; first < entrant->marker_count; first = end) {
+        while (end < entrant->marker_count && rows[end].marker == rows[first].marker)
+            end++;
+        TRY(sample_marker(arena, entrant, rows + first, end - first, scoring, &samples->items[samples->count++]));
+    }
+    return STATUS_OK;
+}
+
+static Status score_entrant(Arena *arena, const Entrant *entrant, const Scoring *scoring, Scored *scored) {
+    Groups groups[MAX_FACETS] = {0};
+    TRY(score_folds(arena, entrant, *scoring, &scored->folds));
+    int most = 1 + scored->folds.count + entrant->markers.count;
+    for (int facet = FOLD_FACET + 1; facet < entrant->facets.count; facet++) {
+        TRY(groups_of(arena, entrant, facet, scoring->cuts, &groups[facet]));
+        most += groups[facet].count;
+    }
+    Samples *samples = &scored->groups;
+    ALLOC(arena, samples->items, most);
+    TRY(sample_classes(arena, entrant, (Group){.name = GROUP_POOLED}, scoring, &samples->items[samples->count++]));
+    for (int fold = 0; scoring->by_fold && fold < scored->folds.count; fold++)
+        samples->items[samples->count++] = scored->folds.items[fold];
+    for (int facet = FOLD_FACET + 1; facet < entrant->facets.count; facet++)
+        for (int i = 0; i < groups[facet].count; i++)
+            TRY(sample_classes(arena, entrant, groups[facet].items[i], scoring, &samples->items[samples->count++]));
+    return score_markers(arena, entrant, scoring, samples);
+}
+
+static Status add_result(Builder *builder, Result result, Result **added) {
+    ALLOC(builder->arena, *added, 1);
+    if (result.is_difference)
+        TAKE(result.group,
+             arena_printf(builder->arena, "%s" GROUP_AGAINST "%s", result.group, builder->scoring->against->name));
+    **added = result;
+    *builder->end = *added;
+    builder->end = &(*added)->next;
+    return STATUS_OK;
+}
+
+// With a reference, the differences from it.
+static Status add_group(Builder *builder, const Entrant *entrant, const Sample *sample, const Sample *reference) {
+    Result *result = NULL;
+    unsigned features = sample->features & (reference ? reference->features : ~0U);
+    TRY(add_result(builder, (Result){entrant, sample->group, sample->n, features, .is_difference = reference},
+                   &result));
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        bool resampled = result_has(result, metric) && !(METRICS[metric].needs & HAS_FIT);
+        int resamples = resampled ? builder->scoring->resamples : 0;
+        for (int i = 0; i < resamples; i++)
+            builder->values[i] = measure_of(&sample->replicates[i], metric) -
+                                 (reference ? measure_of(&reference->replicates[i], metric) : 0);
+        double value = measure_of(&sample->point, metric) - (reference ? measure_of(&reference->point, metric) : 0);
+        result->figures[metric] = figure_from_replicates(value, builder->values, resamples);
+    }
+    return STATUS_OK;
+}
+
+// Folds are told by their subjects, since rivals number them differently.
+static const Sample *find_twin(Samples samples, const Sample *sample, bool by_name) {
+    for (const Sample *twin = samples.items; twin < samples.items + samples.count; twin++)
+        if (twin->fingerprint == sample->fingerprint && (!by_name || strcmp(twin->group, sample->group) == 0))
+            return twin;
+    return NULL;
+}
+
+static double test_to_train(const Entrant *entrant, const Entrant *reference, int folds) {
+    double known = fmax(entrant->test_to_train, reference->test_to_train);
+    return known > 0 ? known : 1.0 / max_int(folds - 1, 1);
+}
+
+static Status add_folds(Builder *builder, const Entrant *entrant, Samples folds, const Samples *reference) {
+    const Sample **twins = NULL;
+    ALLOC(builder->arena, twins, folds.count);
+    unsigned features = ~0U;
+    for (int fold = 0; fold < folds.count; fold++) {
+        if (reference && !(twins[fold] = find_twin(*reference, &folds.items[fold], false))) {
+            note("%s: its folds are not those of %s, so there is no t-test", entrant->name,
+                 builder->scoring->against->name);
+            return STATUS_OK;
+        }
+        features &= folds.items[fold].features & (reference ? twins[fold]->features : ~0U);
+    }
+    Result *result = NULL;
+    TRY(add_result(builder, (Result){entrant, GROUP_FOLDS, folds.count, features, true, .is_difference = reference},
+                   &result));
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        for (int fold = 0; fold < folds.count; fold++) {
+            builder->values[fold] = measure_of(&folds.items[fold].point, metric) -
+                                    (reference ? measure_of(&twins[fold]->point, metric) : 0);
+            result->defined[metric] += !isnan(builder->values[fold]);
+        }
+        result->figures[metric] =
+            reference ? figure_from_fold_differences(builder->values, folds.count,
+                                                     test_to_train(entrant, builder->scoring->against, folds.count))
+                      : figure_from_folds(builder->values, folds.count);
+    }
+    return STATUS_OK;
+}
+
+static Status add_entrant(Builder *builder, const Entrant *entrant, const Scored *scored, const Scored *reference) {
+    for (int i = 0; i < scored->groups.count; i++) {
+        const Sample *sample = &scored->groups.items[i];
+        bool is_fold = builder->scoring->by_fold && i >= 1 && i <= scored->folds.count;
+        const Sample *twin =
+            reference ? find_twin(is_fold ? reference->folds : reference->groups, sample, !is_fold) : NULL;
+        if (twin || !reference)
+            TRY(add_group(builder, entrant, sample, twin));
+        else if (!is_fold)
+            note("%s: %s has other rows in %s, so there is no difference", entrant->name,
+                 builder->scoring->against->name, sample->group);
+        if (i == 0 && scored->folds.count)
+            TRY(add_folds(builder, entrant, scored->folds, reference ? &reference->folds : NULL));
+    }
+    return STATUS_OK;
+}
+
+Status results_compute(Arena *arena, Entrants entrants, const Scoring *scoring, const Result **results) {
+    Result *first = NULL;
+    Builder builder = {arena, scoring, &first, NULL};
+    Scored *scored = NULL;
+    ALLOC(arena, builder.values, max_int(scoring->resamples, MAX_GROUPS));
+    ALLOC(arena, scored, entrants.count);
+    for (int i = 0; i < entrants.count; i++) {
+        TRY(score_entrant(arena, &entrants.items[i], scoring, &scored[i]));
+        TRY(add_entrant(&builder, &entrants.items[i], &scored[i], NULL));
+    }
+    for (int i = 0; scoring->against && i < entrants.count; i++)
+        if (&entrants.items[i] != scoring->against)
+            TRY(add_entrant(&builder, &entrants.items[i], &scored[i], &scored[scoring->against - entrants.items]));
+    *results = first;
+    return STATUS_OK;
+}

@@ -1,0 +1,36 @@
+// Every model's scores on every group of rows, with their spread and their differences from a reference.
+#pragma once
+
+#include "metrics/inference.h"
+#include "report/groups.h"
+#include "report/measures.h"
+
+#define GROUP_POOLED "pooled"
+#define GROUP_FOLDS "folds"
+#define GROUP_AGAINST " vs "
+
+typedef struct {
+    int resamples, seed, threads;
+    double uncertain_above;
+    bool by_fold, by_marker;
+    Cuts cuts;
+    const Entrant *against; // or NULL
+} Scoring;
+
+typedef struct Result {
+    const Entrant *entrant;
+    const char *group;
+    int n; // rows, or for GROUP_FOLDS folds
+    unsigned features;
+    bool over_folds, is_difference;
+    Figure figures[METRIC_COUNT];
+    int defined[METRIC_COUNT]; // with over_folds, the folds where the metric is defined
+    struct Result *next;
+} Result;
+
+// A list: each entrant's results in turn, then the differences.
+Status results_compute(Arena *arena, Entrants entrants, const Scoring *scoring, const Result **results);
+
+static inline bool result_has(const Result *result, int metric) {
+    return (result->features & METRICS[metric].needs) == METRICS[metric].needs;
+}

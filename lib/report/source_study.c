@@ -1,0 +1,227 @@
+// A study's forecasts. A shard can be large, so all that is needed is copied out of it.
+#include "report/sources.h"
+
+#include "study/forecasts.h"
+#include "study/plan.h"
+
+#include <math.h>
+#include <string.h>
+
+// In months: far less than a day, and more than a float's rounding.
+#define SAME_VISIT 1e-3F
+
+enum { TENSOR_NAME_SIZE = 32 };
+
+typedef struct {
+    Cohort cohort;
+    Forecasts forecasts;
+    int *column;  // [forecast markers] the cohort's, or -1
+    double *mean; // [forecast markers] over the subjects' first visits
+} Shard;
+
+static int find_column(const Variables *variables, const char *name) {
+    int covariate = names_find(variables->covariates, name);
+    return covariate >= 0 ? variables->markers.count + covariate : names_find(variables->markers, name);
+}
+
+static float cohort_value(const Cohort *cohort, int visit, int column) {
+    return cohort->values[(size_t)visit * (size_t)column_count(&cohort->variables) + (size_t)column];
+}
+
+void subject_traits(const Cohort *cohort, int subject, Names facets, Trait traits[MAX_FACETS]) {
+    traits_clear(traits);
+    for (int facet = FOLD_FACET + 1; facet < facets.count; facet++) {
+        int column = find_column(&cohort->variables, facets.items[facet]), visit = cohort->offsets[subject];
+        for (; column >= 0 && visit < cohort->offsets[subject + 1] && isnan(traits[facet].number); visit++)
+            traits[facet].number = cohort_value(cohort, visit, column);
+    }
+}
+
+// Shards belong together if they have one cohort and one plan.
+static Status join_study(const Stream *stream, const Cohort *cohort, Entrant *entrant) {
+    Stream *shared = NULL;
+    char digest[DIGEST_TEXT_SIZE];
+    TRY(stream_create(stream->arena, "study", &shared));
+    TRY(stream_copy(shared, "cohort.", stream, "cohort."));
+    TRY(stream_copy(shared, "plan.", stream, "plan."));
+    TRY(stream_digest(shared, digest));
+    if (*entrant->study && strcmp(entrant->study, digest) != 0)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: its cohort or plan differs from that of %s, yet both are %s; name one as NAME=FILE",
+                    stream->source, entrant->sources.items[0], entrant->name);
+    bool known = *entrant->study;
+    memcpy(entrant->study, digest, sizeof digest);
+    if (known || !plan_present(stream))
+        return STATUS_OK;
+    Plan plan;
+    TRY(plan_read(stream, cohort, &plan));
+    entrant->fold_count = plan.folds;
+    ALLOC(entrant->arena, entrant->folds, plan.folds);
+    double tested = 0, trained = 0;
+    for (int fold = 0; fold < plan.folds; fold++) {
+        tested += plan_count(&plan, cohort, fold, ROLE_TEST);
+        trained += plan_count(&plan, cohort, fold, ROLE_TRAIN);
+    }
+    entrant->test_to_train = trained > 0 ? tested / trained : 0;
+    return STATUS_OK;
+}
+
+static Status claim_fold(const Stream *stream, int fold, Entrant *entrant) {
+    FoldRecord *record = &entrant->folds[fold];
+    if (record->source)
+        return FAIL(STATUS_BAD_DATA, "%s: fold %d of %s is also in %s; drop one, or name it as NAME=FILE",
+                    stream->source, fold, entrant->name, record->source);
+    *record = (FoldRecord){.source = stream->source, .fit = {NAN, NAN}};
+    return STATUS_OK;
+}
+
+static Status read_fit(const Stream *stream, int fold, FoldRecord *record) {
+    char name[TENSOR_NAME_SIZE];
+    snprintf(name, sizeof name, "model.%d.fit", fold);
+    const double *fit = NULL;
+    if (!stream_find(stream, name))
+        return STATUS_OK;
+    TRY(stream_get(stream, name, TYPE_F64, SHAPE(FIT_COUNT), &fit));
+    memcpy(record->fit, fit, sizeof record->fit);
+    return STATUS_OK;
+}
+
+Status read_study_logs(const Stream *stream, Entrant *entrant) {
+    Cohort cohort;
+    TRY(cohort_read(stream, &cohort));
+    TRY(join_study(stream, &cohort, entrant));
+    for (int fold = 0; fold < entrant->fold_count; fold++) {
+        char name[TENSOR_NAME_SIZE];
+        snprintf(name, sizeof name, "log.%d", fold);
+        const float *log = NULL;
+        if (!stream_find(stream, name))
+            continue;
+        TRY(stream_get(stream, name, TYPE_F32, SHAPE(ANY_SIZE, LOG_COLUMN_COUNT), &log));
+        TRY(claim_fold(stream, fold, entrant));
+        entrant->folds[fold].log_rows = stream_length(stream, name);
+        TAKE(entrant->folds[fold].log, entrant_copy(entrant, log, tensor_bytes(stream_find(stream, name))));
+    }
+    return STATUS_OK;
+}
+
+static void row_traits(const Shard *shard, int index, Names facets, char fold[TENSOR_NAME_SIZE], Trait *traits) {
+    const Forecasts *f = &shard->forecasts;
+    subject_traits(&shard->cohort, f->subject[index], facets, traits);
+    snprintf(fold, TENSOR_NAME_SIZE, "%d", f->fold[index]);
+    if (f->fold[index] != NO_FOLD)
+        traits[FOLD_FACET].word = fold;
+    int horizon = names_find(facets, FACET_HORIZON), changed = names_find(facets, FACET_CHANGED);
+    if (horizon >= 0)
+        traits[horizon].number = f->horizon[index];
+    if (changed >= 0 && f->unchanged[index] != NO_LABEL)
+        traits[changed] = (Trait){f->unchanged[index] == f->truth[index] ? "no" : "yes", NAN};
+}
+
+static Status add_class_rows(const Shard *shard, int index, Entrant *entrant, Entrant *baseline) {
+    const Forecasts *f = &shard->forecasts;
+    int classes = f->classes.count, unchanged = f->unchanged[index];
+    size_t first = (size_t)index * (size_t)classes;
+    double probability[MAX_CLASSES];
+    Trait traits[MAX_FACETS];
+    char fold[TENSOR_NAME_SIZE];
+    row_traits(shard, index, entrant->facets, fold, traits);
+    Row row = {.item = {probability, entrant->has_sets ? f->in_set + first : NULL, f->uncertainty[index],
+                        f->truth[index], f->predicted[index] == NO_LABEL ? NO_PREDICTION : f->predicted[index]},
+               .subject = shard->cohort.subjects.items[f->subject[index]],
+               .month = f->month[index],
+               .traits = traits,
+               .line = index};
+    for (int k = 0; k < classes; k++)
+        probability[k] = f->probability[first + (size_t)k];
+    TRY(entrant_add_row(entrant, row));
+    for (int k = 0; k < classes; k++)
+        probability[k] = unchanged == NO_LABEL ? 1.0 / classes : k == unchanged;
+    row.item.in_set = NULL;
+    row.item.predicted = unchanged == NO_LABEL ? NO_PREDICTION : unchanged;
+    return entrant_add_row(baseline, row);
+}
+
+// The subject's last visit at or before the month, or else the first.
+static int visit_by(const Cohort *cohort, int subject, float month) {
+    int visit = cohort->offsets[subject];
+    while (visit + 1 < cohort->offsets[subject + 1] && cohort->month[visit + 1] <= month + SAME_VISIT)
+        visit++;
+    return visit;
+}
+
+static Status add_marker_rows(const Shard *shard, int index, Entrant *entrant, Entrant *baseline) {
+    const Forecasts *f = &shard->forecasts;
+    const Cohort *cohort = &shard->cohort;
+    int subject = f->subject[index], visit = visit_by(cohort, subject, f->month[index]);
+    int cut = visit_by(cohort, subject, f->month[index] - f->horizon[index]);
+    if (fabsf(cohort->month[visit] - f->month[index]) > SAME_VISIT)
+        return STATUS_OK;
+    const float *estimate = f->estimate + (size_t)index * (size_t)f->markers.count * ESTIMATE_COUNT;
+    for (int marker = 0; marker < f->markers.count; marker++, estimate += ESTIMATE_COUNT) {
+        int column = shard->column[marker], kept_as = names_find(entrant->markers, f->markers.items[marker]);
+        if (column < 0 || kept_as < 0 || isnan(cohort_value(cohort, visit, column)) || isnan(estimate[ESTIMATE_VALUE]))
+            continue;
+        MarkerRow row = {{cohort_value(cohort, visit, column), estimate[ESTIMATE_VALUE], estimate[ESTIMATE_LOW],
+                          estimate[ESTIMATE_HIGH], 0},
+                         cohort->subjects.items[subject],
+                         f->month[index],
+                         kept_as};
+        TRY(entrant_add_marker_row(entrant, row));
+        int last = cut;
+        while (last >= cohort->offsets[subject] && isnan(cohort_value(cohort, last, column)))
+            last--;
+        row.reading.value = last >= cohort->offsets[subject] ? cohort_value(cohort, last, column) : shard->mean[marker];
+        row.reading.low = row.reading.high = NAN;
+        TRY(entrant_add_marker_row(baseline, row));
+    }
+    return STATUS_OK;
+}
+
+static Status find_markers(Arena *arena, Shard *shard) {
+    const Cohort *cohort = &shard->cohort;
+    Names markers = shard->forecasts.markers;
+    ALLOC(arena, shard->column, markers.count);
+    ALLOC(arena, shard->mean, markers.count);
+    for (int marker = 0; marker < markers.count; marker++) {
+        int column = shard->column[marker] = find_column(&cohort->variables, markers.items[marker]), seen = 0;
+        double sum = 0;
+        for (int subject = 0; column >= 0 && subject < cohort->subjects.count; subject++) {
+            float value = cohort_value(cohort, cohort->offsets[subject], column);
+            seen += !isnan(value);
+            sum += isnan(value) ? 0 : value;
+        }
+        shard->mean[marker] = seen ? sum / seen : NAN;
+    }
+    return STATUS_OK;
+}
+
+Status read_study_forecasts(const Stream *stream, bool with_markers, Entrant *entrant, Entrant *baseline) {
+    Shard shard;
+    const Forecasts *f = &shard.forecasts;
+    TRY(cohort_read(stream, &shard.cohort));
+    TRY(forecasts_read(stream, &shard.cohort, &shard.forecasts));
+    TRY(join_study(stream, &shard.cohort, entrant));
+    TRY(entrant_set_classes(entrant, f->classes, stream->source));
+    TRY(find_markers(stream->arena, &shard));
+    if (entrant->sources.count == 1) {
+        TRY(entrant_copy_names(entrant, f->markers, &entrant->markers));
+        entrant->has_uncertainty = true;
+        entrant->has_sets = f->coverage > 0;
+        entrant->interval = f->interval;
+    }
+    baseline->sources = entrant->sources;
+    baseline->classes = entrant->classes;
+    baseline->markers = entrant->markers;
+    memcpy(baseline->study, entrant->study, sizeof entrant->study);
+    for (int i = 0; i < f->fold_count; i++) {
+        TRY(claim_fold(stream, f->folds[i], entrant));
+        TRY(read_fit(stream, f->folds[i], &entrant->folds[f->folds[i]]));
+    }
+    for (int index = 0; index < f->count; index++) {
+        if (f->truth[index] != NO_LABEL)
+            TRY(add_class_rows(&shard, index, entrant, baseline));
+        if (with_markers)
+            TRY(add_marker_rows(&shard, index, entrant, baseline));
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,181 @@
+// A TADPOLE submission: each true visit is scored against the subject's forecast that is nearest in date.
+#include "report/sources.h"
+
+#include "study/tadpole.h"
+#include "table/dates.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    double values[TADPOLE_COLUMN_COUNT];
+    int32_t date;
+    int line; // 0 until there is a forecast
+} Nearest;
+
+typedef struct {
+    Table *table;
+    const Cohort *truth;
+    int columns[TADPOLE_COLUMN_COUNT];
+    int32_t *by_name; // the truth's subjects, sorted
+    Nearest *nearest; // [visits]
+    DateEvidence evidence;
+} Submission;
+
+bool is_submission(const Table *table) {
+    int column = -1;
+    return table_find(table, TADPOLE_COLUMNS[TADPOLE_FIRST_CLASS], &column) == STATUS_OK && column >= 0;
+}
+
+static int compare_subjects(const void *a, const void *b, void *names) {
+    const char **items = names;
+    return strcmp(items[*(const int32_t *)a], items[*(const int32_t *)b]);
+}
+
+static int find_subject(const Submission *submission, const char *name) {
+    Names subjects = submission->truth->subjects;
+    for (int first = 0, end = subjects.count; first < end;) {
+        int middle = first + (end - first) / 2, order = strcmp(name, subjects.items[submission->by_name[middle]]);
+        if (order == 0)
+            return submission->by_name[middle];
+        *(order < 0 ? &end : &first) = middle + (order > 0);
+    }
+    return -1;
+}
+
+// The probabilities are relative: the challenge takes a negative one as 0, and divides by their sum.
+static Status read_values(const Submission *submission, double *values) {
+    const Table *table = submission->table;
+    for (int column = TADPOLE_FIRST_CLASS; column < TADPOLE_COLUMN_COUNT; column++)
+        TRY(table_number(table, submission->columns[column], &values[column]));
+    double *probability = values + TADPOLE_FIRST_CLASS, sum = 0;
+    for (int k = 0; k < TADPOLE_CLASSES; k++)
+        sum += probability[k] = probability[k] < 0 ? 0 : probability[k];
+    if (!(sum > 0 && isfinite(sum)))
+        return TABLE_FAIL(table, "the relative probabilities are missing or all 0; give the row a forecast");
+    for (int k = 0; k < TADPOLE_CLASSES; k++)
+        probability[k] /= sum;
+    for (int column = TADPOLE_FIRST_MARKER; column < TADPOLE_COLUMN_COUNT; column += 3)
+        if (values[column + 1] > values[column + 2])
+            return CELL_FAIL(table, submission->columns[column + 1], "is above the interval's upper end; swap them");
+    return STATUS_OK;
+}
+
+static Status offer_row(Submission *submission) {
+    const Table *table = submission->table;
+    const Cohort *truth = submission->truth;
+    const char *name = NULL;
+    DateReadings date;
+    Nearest row = {.line = table->line};
+    TRY(table_identifier(table, submission->columns[TADPOLE_SUBJECT], &name));
+    TRY(table_date(table, submission->columns[TADPOLE_DATE], &submission->evidence, &date));
+    if (date.day_first == NOT_A_DATE || date.day_first != date.month_first)
+        return CELL_FAIL(table, submission->columns[TADPOLE_DATE], "is not a clear date; write it as YYYY-MM");
+    row.date = date.day_first;
+    TRY(read_values(submission, row.values));
+    int subject = find_subject(submission, name);
+    if (subject < 0)
+        return STATUS_OK;
+    for (int visit = truth->offsets[subject]; visit < truth->offsets[subject + 1]; visit++) {
+        Nearest *held = &submission->nearest[visit];
+        long gain = labs((long)held->date - truth->date[visit]) - labs((long)row.date - truth->date[visit]);
+        if (held->line && held->date == row.date)
+            return TABLE_FAIL(table, "line %d has this subject and date too; remove one", held->line);
+        if (!held->line || gain > 0 || (gain == 0 && row.date < held->date))
+            *held = row;
+    }
+    return STATUS_OK;
+}
+
+// A volume is compared over ICV: the visit's, else the subject's latest earlier one.
+static double observed_value(const Cohort *truth, int subject, int visit, int marker) {
+    const Variables *variables = &truth->variables;
+    size_t columns = (size_t)column_count(variables);
+    int column = names_find(variables->markers, TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker]);
+    bool as_submitted = column >= 0;
+    if (!as_submitted && (column = names_find(variables->markers, TADPOLE_MARKER_NAMES[marker])) < 0)
+        return NAN;
+    double value = truth->values[(size_t)visit * columns + (size_t)column];
+    if (as_submitted)
+        return value;
+    for (int divisor = variables->divisor[column]; divisor >= 0 && visit >= truth->offsets[subject]; visit--)
+        if (truth->values[(size_t)visit * columns + (size_t)divisor] > 0)
+            return value / truth->values[(size_t)visit * columns + (size_t)divisor];
+    return NAN;
+}
+
+static Status add_visit(const Submission *submission, int subject, int visit, Entrant *entrant) {
+    const Cohort *truth = submission->truth;
+    const Nearest *nearest = &submission->nearest[visit];
+    const char *name = truth->subjects.items[subject];
+    for (int marker = 0; marker < TADPOLE_MARKERS; marker++) {
+        const double *given = nearest->values + TADPOLE_FIRST_MARKER + 3 * marker;
+        Reading reading = {observed_value(truth, subject, visit, marker), given[0], given[1], given[2], 0};
+        if (!isnan(reading.observed) && !isnan(reading.value))
+            TRY(entrant_add_marker_row(entrant, (MarkerRow){reading, name, truth->month[visit], marker}));
+    }
+    if (truth->label[visit] == NO_LABEL)
+        return STATUS_OK;
+    Trait traits[MAX_FACETS];
+    subject_traits(truth, subject, entrant->facets, traits);
+    Row row = {.subject = name, .month = truth->month[visit], .traits = traits, .line = nearest->line};
+    row.item.probability = nearest->values + TADPOLE_FIRST_CLASS;
+    row.item.truth = truth->label[visit];
+    row.item.predicted = most_probable(row.item.probability, TADPOLE_CLASSES);
+    return entrant_add_row(entrant, row);
+}
+
+static Status add_visits(const Submission *submission, const char *truth_name, Entrant *entrant) {
+    const Cohort *truth = submission->truth;
+    int distant = 0;
+    for (int subject = 0; subject < truth->subjects.count; subject++) {
+        for (int visit = truth->offsets[subject]; visit < truth->offsets[subject + 1]; visit++) {
+            if (truth->date[visit] == NO_DATE)
+                return FAIL(STATUS_BAD_DATA, "%s: a visit of subject %s has no date; the truth needs dates", truth_name,
+                            truth->subjects.items[subject]);
+            if (!submission->nearest[visit].line)
+                return FAIL(STATUS_BAD_DATA, "%s: has no forecast of subject %s, who is in %s; forecast every subject",
+                            submission->table->name, truth->subjects.items[subject], truth_name);
+            distant += labs((long)submission->nearest[visit].date - truth->date[visit]) > ceil(DAYS_PER_MONTH);
+            TRY(add_visit(submission, subject, visit, entrant));
+        }
+    }
+    if (distant)
+        note("%s: visits that are scored against a forecast more than a month away: %d", truth_name, distant);
+    return STATUS_OK;
+}
+
+static Status describe_entrant(const Submission *submission, const char *truth_name, Entrant *entrant) {
+    Names classes = submission->truth->variables.classes;
+    for (int k = 0; k < TADPOLE_CLASSES; k++)
+        if (classes.count != TADPOLE_CLASSES || strcmp(classes.items[k], TADPOLE_CLASS_NAMES[k]) != 0)
+            return FAIL(STATUS_BAD_DATA, "%s: its classes are not a submission's; clean it with an ADNI schema",
+                        truth_name);
+    const char *markers[TADPOLE_MARKERS];
+    for (int marker = 0; marker < TADPOLE_MARKERS; marker++)
+        markers[marker] = TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker];
+    entrant->interval = TADPOLE_INTERVAL;
+    TRY(entrant_copy_names(entrant, (Names){markers, TADPOLE_MARKERS}, &entrant->markers));
+    return entrant_set_classes(entrant, classes, submission->table->name);
+}
+
+Status read_submission(Table *table, const Cohort *truth, const char *truth_name, Entrant *entrant) {
+    Submission submission = {.table = table, .truth = truth};
+    TRY(describe_entrant(&submission, truth_name, entrant));
+    for (int column = 0; column < TADPOLE_COLUMN_COUNT; column++)
+        if (column != TADPOLE_MONTH)
+            TRY(table_require(table, TADPOLE_COLUMNS[column], &submission.columns[column]));
+    ALLOC(table->arena, submission.nearest, truth->visit_count);
+    ALLOC(table->arena, submission.by_name, truth->subjects.count);
+    for (int subject = 0; subject < truth->subjects.count; subject++)
+        submission.by_name[subject] = subject;
+    qsort_r(submission.by_name, (size_t)truth->subjects.count, sizeof(int32_t), compare_subjects,
+            (void *)truth->subjects.items);
+    for (bool found = false;;) {
+        TRY(table_next(table, &found));
+        if (!found)
+            return add_visits(&submission, truth_name, entrant);
+        TRY(offer_row(&submission));
+    }
+}

@@ -1,0 +1,184 @@
+// The tables behind the figures.
+#include "report/tables.h"
+
+#include "base/portable.h"
+#include "metrics/curves.h"
+#include "metrics/ranking.h"
+#include "metrics/scorer.h"
+#include "study/cohort.h"
+
+#include <math.h>
+
+enum { THRESHOLD_STEPS = 20, RISK_POINTS = 100 };
+
+static const char *const MEASURE_NAMES[CONFIDENCE_KINDS] = {"max p", "1 - u"};
+
+// Without an uncertainty of its own, a model's second kind of confidence is its first.
+static ConfidenceKind last_kind(const Entrant *entrant) {
+    return entrant->has_uncertainty ? BY_UNCERTAINTY : BY_MAX_P;
+}
+
+static Status add_bins(Sheet *sheet, const Entrant *entrant, Cases cases, Report report, int only) {
+    for (ConfidenceKind kind = 0; kind <= last_kind(entrant); kind++) {
+        Reliability reliability = reliability_of(cases, kind, only);
+        for (int i = 0; i < CONFIDENCE_BINS; i++) {
+            ConfidenceBin bin = reliability.bins[i];
+            double confidence = share(bin.confidence, bin.count), accuracy = share(bin.right, bin.count);
+            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name)));
+            if (only != EVERY_CLASS)
+                TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->classes.items[only])));
+            TRY(SHEET_ADD(sheet, TEXT_CELL(MEASURE_NAMES[kind]), NUMBER_CELL((double)i / CONFIDENCE_BINS),
+                          NUMBER_CELL((i + 1.0) / CONFIDENCE_BINS), COUNT_CELL(bin.count)));
+            if (report == REPORT_RELIABILITY)
+                TRY(SHEET_ADD(sheet, NUMBER_CELL(confidence), NUMBER_CELL(accuracy)));
+            else if (report == REPORT_ERRORS)
+                TRY(SHEET_ADD(sheet, NUMBER_CELL(1 - confidence), NUMBER_CELL(1 - accuracy)));
+            else
+                TRY(SHEET_ADD(sheet, NUMBER_CELL(share(bin.right, cases.count)),
+                              NUMBER_CELL(share(bin.count - bin.right, cases.count))));
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status add_reliability(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    return add_bins(sheet, entrant, cases, REPORT_RELIABILITY, EVERY_CLASS);
+}
+
+static Status add_confidence(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    return add_bins(sheet, entrant, cases, REPORT_CONFIDENCE, EVERY_CLASS);
+}
+
+static Status add_errors(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    for (int k = 0; k < cases.classes; k++)
+        TRY(add_bins(sheet, entrant, cases, REPORT_ERRORS, k));
+    return STATUS_OK;
+}
+
+static Status add_thresholds(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    Cases kept = cases;
+    ALLOC(sheet->arena, kept.items, cases.count);
+    for (int step = 0; step <= THRESHOLD_STEPS; step++) {
+        double threshold = (double)step / THRESHOLD_STEPS, wrong = 0, flagged = 0, right_kept = 0;
+        kept.count = 0;
+        for (const Case *item = cases.items; item < cases.items + cases.count; item++) {
+            double credit = case_credit(item, cases.classes);
+            wrong += 1 - credit;
+            if (case_is_uncertain(item, threshold)) {
+                flagged += 1 - credit;
+            } else {
+                kept.items[kept.count++] = *item;
+                right_kept += credit;
+            }
+        }
+        Scores scores;
+        TRY(cases_score(kept, threshold, &scores));
+        TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), NUMBER_CELL(threshold), COUNT_CELL(kept.count),
+                      NUMBER_CELL(share(kept.count, cases.count)), NUMBER_CELL(scores.accuracy),
+                      NUMBER_CELL(scores.bca), NUMBER_CELL(scores.mauc),
+                      NUMBER_CELL(share(right_kept + flagged, cases.count)), NUMBER_CELL(share(flagged, wrong))));
+    }
+    return STATUS_OK;
+}
+
+static Status add_risks(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    int points = min_int(cases.count, RISK_POINTS);
+    for (ConfidenceKind kind = 0; kind <= last_kind(entrant); kind++) {
+        double *risks = NULL;
+        TRY(risks_of(sheet->arena, cases, kind, &risks));
+        for (int64_t point = 1; point <= points; point++) {
+            int kept = (int)(point * cases.count / points);
+            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(MEASURE_NAMES[kind]), COUNT_CELL(kept),
+                          NUMBER_CELL(share(kept, cases.count)), NUMBER_CELL(risks[kept - 1])));
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status add_roc(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    for (int k = 0; k < cases.classes; k++) {
+        Roc roc;
+        TRY(roc_of(sheet->arena, cases, k, &roc));
+        for (int i = 0; i < roc.count; i++)
+            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(entrant->classes.items[k]), NUMBER_CELL(roc.area),
+                          NUMBER_CELL(roc.points[i].threshold), NUMBER_CELL(roc.points[i].false_positive_rate),
+                          NUMBER_CELL(roc.points[i].true_positive_rate)));
+    }
+    return STATUS_OK;
+}
+
+static Status add_confusion(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    int counts[MAX_CLASSES][MAX_CLASSES + 1] = {0}, support[MAX_CLASSES] = {0}, answers = cases.classes;
+    for (const Case *item = cases.items; item < cases.items + cases.count; item++) {
+        int answer = item->predicted == NO_PREDICTION ? cases.classes : item->predicted;
+        counts[item->truth][answer]++;
+        support[item->truth]++;
+        answers = max_int(answers, answer + 1);
+    }
+    for (int truth = 0; truth < cases.classes; truth++)
+        for (int answer = 0; answer < answers; answer++)
+            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(entrant->classes.items[truth]),
+                          TEXT_CELL(answer < cases.classes ? entrant->classes.items[answer] : "(none)"),
+                          COUNT_CELL(counts[truth][answer]),
+                          NUMBER_CELL(share(counts[truth][answer], support[truth]))));
+    return STATUS_OK;
+}
+
+static Status add_classes(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    ClassTally tallies[MAX_CLASSES] = {0};
+    for (const Case *item = cases.items; item < cases.items + cases.count; item++)
+        class_tally_add(tallies, item->truth, item->predicted, 1);
+    for (int k = 0; k < cases.classes; k++) {
+        Roc roc;
+        TRY(roc_of(sheet->arena, cases, k, &roc));
+        ClassScores scores = class_scores(tallies, cases.classes, k);
+        TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(entrant->classes.items[k]),
+                      NUMBER_CELL(scores.precision), NUMBER_CELL(scores.recall), NUMBER_CELL(scores.f1),
+                      NUMBER_CELL(scores.specificity), NUMBER_CELL(roc.area), COUNT_CELL(tallies[k].support)));
+    }
+    return STATUS_OK;
+}
+
+static Status add_training(Sheet *sheet, const Entrant *entrant, Cases cases) {
+    (void)cases;
+    size_t before = sheet->count;
+    for (int fold = 0; fold < entrant->fold_count; fold++) {
+        const float *log = entrant->folds[fold].log;
+        for (int row = 0; row < entrant->folds[fold].log_rows; row++) {
+            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), COUNT_CELL(fold)));
+            for (int column = 0; column < LOG_COLUMN_COUNT; column++, log++)
+                TRY(SHEET_ADD(sheet, column <= LOG_EPOCH || column == LOG_KEPT ? COUNT_CELL(*log) : NUMBER_CELL(*log)));
+        }
+    }
+    if (sheet->count == before)
+        note("%s: has no training log", entrant->name);
+    return STATUS_OK;
+}
+
+static const struct {
+    const char *columns;
+    Status (*add)(Sheet *sheet, const Entrant *entrant, Cases cases);
+} TABLES[] = {
+    [REPORT_RELIABILITY] = {RELIABILITY_COLUMNS, add_reliability},
+    [REPORT_CONFIDENCE] = {CONFIDENCE_COLUMNS, add_confidence},
+    [REPORT_ERRORS] = {ERRORS_COLUMNS, add_errors},
+    [REPORT_THRESHOLD] = {THRESHOLD_COLUMNS, add_thresholds},
+    [REPORT_RISK] = {RISK_COLUMNS, add_risks},
+    [REPORT_ROC] = {ROC_COLUMNS, add_roc},
+    [REPORT_CONFUSION] = {CONFUSION_COLUMNS, add_confusion},
+    [REPORT_CLASSES] = {CLASSES_COLUMNS, add_classes},
+    [REPORT_TRAINING] = {TRAINING_COLUMNS, add_training},
+};
+
+Status tabulate_entrants(Arena *arena, Entrants entrants, Report report, Sheet *sheet) {
+    TRY(sheet_create_from(arena, TABLES[report].columns, sheet));
+    for (const Entrant *entrant = entrants.items; entrant < entrants.items + entrants.count; entrant++) {
+        Cases cases;
+        TRY(entrant_cases(arena, entrant, NULL, 0, &cases));
+        TRY(TABLES[report].add(sheet, entrant, cases));
+    }
+    if (report == REPORT_TRAINING && sheet->count == (size_t)sheet->columns.count)
+        return FAIL(STATUS_BAD_DATA, "%s: there is no training log; run ern-train first, with a preset that has epochs",
+                    entrants.items->sources.items[0]);
+    return STATUS_OK;
+}

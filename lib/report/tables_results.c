@@ -1,0 +1,209 @@
+// Scores as tables: a row per number for programs, and side by side for people.
+#include "report/tables.h"
+
+#include <math.h>
+#include <string.h>
+
+#define COMPARISON_METRICS "mauc,bca,accuracy,ece,ece_u,brier,aurc"
+#define CONVERTER_METRICS                                                                                              \
+    "log_loss,accuracy,balanced_accuracy,mauc,precision,recall,f1,distinct_predictions,train_accuracy,"                \
+    "train_balanced_accuracy"
+
+#define LEAST_P_SHOWN 0.001
+
+typedef struct {
+    const Result **items;
+    int count;
+} Selection;
+
+Status layout_choose_metrics(Arena *arena, Names names, Layout *layout) {
+    Names known = {(const char *[METRIC_COUNT]){0}, METRIC_COUNT};
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        known.items[metric] = METRICS[metric].name;
+    if (names.count == 0 && layout->report == REPORT_SCORES)
+        names = known;
+    else if (names.count == 0)
+        TRY(names_split(arena, layout->report == REPORT_CONVERTER ? CONVERTER_METRICS : COMPARISON_METRICS, ',',
+                        &names));
+    for (int i = 0; i < names.count; i++) {
+        int metric = names_find(known, names.items[i]);
+        if (metric < 0)
+            return FAIL(STATUS_USAGE, "--metrics: there is no metric \"%s\"; the nearest is %s", names.items[i],
+                        names_nearest(known, names.items[i]));
+        if (names_find(names, names.items[i]) == i)
+            layout->metrics[layout->metric_count++] = metric;
+    }
+    return STATUS_OK;
+}
+
+// A name also chooses the groups under it: "horizon" chooses "horizon<=12", and "pooled" chooses "pooled vs paper".
+static bool group_is_chosen(Names chosen, const char *group) {
+    for (int i = 0; i < chosen.count; i++) {
+        size_t length = strlen(chosen.items[i]);
+        if (strncmp(group, chosen.items[i], length) == 0 && strchr("=<> ", group[length]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_shown(const Result *result, const Layout *layout) {
+    bool has_metric = false;
+    for (int i = 0; i < layout->metric_count; i++)
+        has_metric |= result_has(result, layout->metrics[i]);
+    if (!has_metric || layout->groups.count)
+        return has_metric && group_is_chosen(layout->groups, result->group);
+    bool repeats_pooled = layout->for_people && result->n == 1;
+    return !(result->over_folds && (repeats_pooled || layout->report == REPORT_COMPARISON));
+}
+
+static Status select_results(Arena *arena, const Result *results, const Layout *layout, Selection *selection) {
+    int count = 0;
+    for (const Result *result = results; result; result = result->next)
+        count++;
+    ALLOC(arena, selection->items, count);
+    for (const Result *result = results; result; result = result->next)
+        if (is_shown(result, layout))
+            selection->items[selection->count++] = result;
+    if (selection->count == 0)
+        return FAIL(STATUS_USAGE, "no group has any of these metrics; check --groups and --metrics against --by");
+    return STATUS_OK;
+}
+
+static SheetCell value_cell(const Result *result, int metric, double value) {
+    return METRICS[metric].is_count && !result->over_folds ? COUNT_CELL(value) : NUMBER_CELL(value);
+}
+
+static Status add_long_row(Sheet *sheet, const Result *result, int metric, const char *suffix, Figure figure) {
+    const char *name = NULL;
+    TAKE(name, arena_printf(sheet->arena, "%s%s", METRICS[metric].name, suffix));
+    return SHEET_ADD(sheet, TEXT_CELL(result->entrant->name), TEXT_CELL(result->group), TEXT_CELL(name),
+                     NUMBER_CELL(figure.value), NUMBER_CELL(figure.sd), NUMBER_CELL(figure.low),
+                     NUMBER_CELL(figure.high), COUNT_CELL(result->over_folds ? result->defined[metric] : result->n));
+}
+
+static Status tabulate_long(Arena *arena, Selection selection, const Layout *layout, Sheet *sheet) {
+    TRY(sheet_create_from(arena, SCORES_COLUMNS, sheet));
+    for (int i = 0; i < selection.count; i++) {
+        const Result *result = selection.items[i];
+        for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
+            if (!result_has(result, *metric))
+                continue;
+            Figure figure = result->figures[*metric];
+            TRY(add_long_row(sheet, result, *metric, "", figure));
+            if (result->is_difference && result->over_folds)
+                TRY(add_long_row(sheet, result, *metric, ":t", figure_of(figure.t)));
+            if (result->is_difference)
+                TRY(add_long_row(sheet, result, *metric, ":p", figure_of(figure.p)));
+        }
+    }
+    return STATUS_OK;
+}
+
+// As "0.8382 (0.8100, 0.8640)" or, over folds, "0.8382 ± 0.0210"; a difference has its p too.
+static Status add_figure(Sheet *sheet, const Result *result, int metric, int decimals) {
+    if (!result || !result_has(result, metric))
+        return SHEET_ADD(sheet, FIGURE_CELL(""));
+    Arena *arena = sheet->arena;
+    Figure figure = result->figures[metric];
+    const char *text = NULL, *low = NULL, *high = NULL, *sd = NULL;
+    TAKE(text, sheet_cell_text(arena, value_cell(result, metric, figure.value), decimals));
+    TAKE(sd, sheet_cell_text(arena, NUMBER_CELL(figure.sd), decimals));
+    TAKE(low, sheet_cell_text(arena, value_cell(result, metric, figure.low), decimals));
+    TAKE(high, sheet_cell_text(arena, value_cell(result, metric, figure.high), decimals));
+    if (!isnan(figure.low))
+        TAKE(text, arena_printf(arena, "%s (%s, %s)", text, low, high));
+    else if (!isnan(figure.sd))
+        TAKE(text, arena_printf(arena, "%s ± %s", text, sd));
+    if (result->is_difference && !isnan(figure.p))
+        TAKE(text, arena_printf(arena, "%s p%c%.3f", text, figure.p < LEAST_P_SHOWN ? '<' : '=',
+                                fmax(figure.p, LEAST_P_SHOWN)));
+    return SHEET_ADD(sheet, FIGURE_CELL(text));
+}
+
+// `row` has each entrant's result for the group, or NULL.
+static Status add_group_rows(Sheet *sheet, const char *group, const Result **row, int models, const Layout *layout) {
+    TRY(SHEET_ADD(sheet, TEXT_CELL(group), TEXT_CELL("n")));
+    for (int model = 0; model < models; model++)
+        TRY(SHEET_ADD(sheet, row[model] ? COUNT_CELL(row[model]->n) : FIGURE_CELL("")));
+    for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
+        bool reported = false;
+        for (int model = 0; model < models; model++)
+            reported |= row[model] && result_has(row[model], *metric);
+        if (reported)
+            TRY(SHEET_ADD(sheet, TEXT_CELL(group), TEXT_CELL(METRICS[*metric].name)));
+        for (int model = 0; reported && model < models; model++)
+            TRY(add_figure(sheet, row[model], *metric, layout->decimals));
+    }
+    return STATUS_OK;
+}
+
+static Status tabulate_side_by_side(Arena *arena, Entrants entrants, Selection selection, const Layout *layout,
+                                    Sheet *sheet) {
+    Names columns = {.count = 2 + entrants.count};
+    const Result **row = NULL;
+    ALLOC(arena, columns.items, columns.count);
+    ALLOC(arena, row, entrants.count);
+    columns.items[0] = "group";
+    columns.items[1] = "metric";
+    for (int model = 0; model < entrants.count; model++)
+        columns.items[2 + model] = entrants.items[model].name;
+    TRY(sheet_create(arena, columns, sheet));
+    for (int first = 0; first < selection.count; first++) {
+        if (!selection.items[first])
+            continue;
+        const char *group = selection.items[first]->group;
+        memset((void *)row, 0, (size_t)entrants.count * sizeof(const Result *));
+        for (int i = first; i < selection.count; i++) {
+            if (selection.items[i] && strcmp(selection.items[i]->group, group) == 0) {
+                row[selection.items[i]->entrant - entrants.items] = selection.items[i];
+                selection.items[i] = NULL;
+            }
+        }
+        TRY(add_group_rows(sheet, group, row, entrants.count, layout));
+    }
+    return STATUS_OK;
+}
+
+static Status create_wide(Arena *arena, const Layout *layout, bool with_group, Sheet *sheet) {
+    const char *columns = with_group ? "model,group,n" : "model,n";
+    for (int i = 0; i < layout->metric_count; i++) {
+        const char *name = METRICS[layout->metrics[i]].name;
+        TAKE(columns, layout->for_people
+                          ? arena_printf(arena, "%s,%s", columns, name)
+                          : arena_printf(arena, "%s,%s,%s:sd,%s:low,%s:high", columns, name, name, name, name));
+    }
+    return sheet_create_from(arena, columns, sheet);
+}
+
+static Status tabulate_wide(Arena *arena, Selection selection, const Layout *layout, Sheet *sheet) {
+    bool with_group = !layout->for_people;
+    for (int i = 0; i < selection.count; i++)
+        with_group |= strcmp(selection.items[i]->group, selection.items[0]->group) != 0;
+    TRY(create_wide(arena, layout, with_group, sheet));
+    for (int i = 0; i < selection.count; i++) {
+        const Result *result = selection.items[i];
+        TRY(SHEET_ADD(sheet, TEXT_CELL(result->entrant->name)));
+        if (with_group)
+            TRY(SHEET_ADD(sheet, TEXT_CELL(result->group)));
+        TRY(SHEET_ADD(sheet, COUNT_CELL(result->n)));
+        for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
+            Figure figure = result_has(result, *metric) ? result->figures[*metric] : figure_of(NAN);
+            TRY(layout->for_people ? add_figure(sheet, result, *metric, layout->decimals)
+                                   : SHEET_ADD(sheet, NUMBER_CELL(figure.value), NUMBER_CELL(figure.sd),
+                                               NUMBER_CELL(figure.low), NUMBER_CELL(figure.high)));
+        }
+    }
+    return STATUS_OK;
+}
+
+Status tabulate_results(Arena *arena, Entrants entrants, const Result *results, const Layout *layout, Sheet *sheet) {
+    if (layout->report == REPORT_CONVERTER && !(results->features & HAS_CONVERTERS))
+        return FAIL(STATUS_BAD_DATA, "%s: its classes are not stable and converter; use adni-split --task convert",
+                    results->entrant->sources.items[0]);
+    Selection selection = {0};
+    TRY(select_results(arena, results, layout, &selection));
+    if (layout->report != REPORT_SCORES)
+        return tabulate_wide(arena, selection, layout, sheet);
+    return layout->for_people ? tabulate_side_by_side(arena, entrants, selection, layout, sheet)
+                              : tabulate_long(arena, selection, layout, sheet);
+}

@@ -1,0 +1,110 @@
+#include "base/numbers.h"
+#include "cli/options.h"
+#include "report/gather.h"
+#include "report/tables.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { NOT_GIVEN = -1, RESAMPLES_TO_COMPARE = 2000, MAX_RESAMPLES = 100000 };
+
+// Folds and markers are reported when asked for; the other words name facets of the rows.
+static Status choose_facets(Arena *arena, Names by, Gathering *gathering, Scoring *scoring) {
+    const char *joined = NULL;
+    TAKE(joined, names_join(arena, by, ","));
+    TRY(names_split(arena, joined, ',', &by));
+    if (by.count >= MAX_FACETS)
+        return FAIL(STATUS_USAGE, "--by: give fewer than %d things to group by", MAX_FACETS);
+    Names *facets = &gathering->facets;
+    ALLOC(arena, facets->items, MAX_FACETS);
+    facets->items[facets->count++] = FACET_FOLD;
+    for (int i = 0; i < by.count; i++)
+        if (names_find(*facets, by.items[i]) < 0 && strcmp(by.items[i], "marker") != 0)
+            facets->items[facets->count++] = by.items[i];
+    scoring->by_fold = names_find(by, FACET_FOLD) >= 0;
+    scoring->by_marker = gathering->with_markers = names_find(by, "marker") >= 0;
+    return STATUS_OK;
+}
+
+static Status parse_cuts(Arena *arena, Names words, Cuts *cuts) {
+    ALLOC(arena, cuts->items, words.count);
+    for (double *cut = cuts->items; cuts->count < words.count; cut++, cuts->count++)
+        if (!number_parse(words.items[cuts->count], cut) || (cuts->count && *cut <= cut[-1]))
+            return FAIL(STATUS_USAGE, "--cuts: give rising numbers, as in 12,36,60");
+    return STATUS_OK;
+}
+
+static Status find_reference(Arena *arena, Entrants entrants, const char *name, const Entrant **reference) {
+    if ((*reference = entrants_find(entrants, name)))
+        return STATUS_OK;
+    const char *known = entrants.items[0].name;
+    for (int i = 1; i < entrants.count; i++)
+        TAKE(known, arena_printf(arena, "%s, %s", known, entrants.items[i].name));
+    return FAIL(STATUS_USAGE, "--against: no model is called \"%s\"; choose from %s", name, known);
+}
+
+static Status run(Arena *arena, int argc, char **argv) {
+    const char *path = NULL, *against = NULL;
+    int format = FORMAT_TEXT, report = REPORT_SCORES;
+    Names by = {0}, cuts = {0}, metrics = {0};
+    Gathering gathering = {0};
+    Scoring scoring = {.resamples = NOT_GIVEN, .uncertain_above = DEFAULT_UNCERTAIN_ABOVE};
+    Layout layout = {.decimals = DEFAULT_DECIMALS};
+    const Option options[] = {
+        {"format", OPTION_CHOICE, &format, SHEET_FORMATS, .help = "how to write the table (default text)"},
+        {"table", OPTION_CHOICE, &report, REPORT_NAMES, .help = "which table to write (default scores)"},
+        {"by", OPTION_REPEAT, &by, "WHAT", .help = "also score by fold, horizon, class, changed, marker or a column"},
+        {"cuts", OPTION_LIST, &cuts, "A,B,..", .help = "where --by cuts a horizon or another number"},
+        {"against", OPTION_TEXT, &against, "NAME", .help = "add each model's paired differences from this one"},
+        {"bootstrap", OPTION_INTEGER, &scoring.resamples, "N",
+         "resamples of the subjects, for 95% intervals (default 0; 2000 with --against)", .most = MAX_RESAMPLES},
+        {"metrics", OPTION_LIST, &metrics, "A,B,..", .help = "show only these metrics"},
+        {"groups", OPTION_LIST, &layout.groups, "A,B,..", .help = "show only these groups, such as pooled or folds"},
+        {"uncertain", OPTION_NUMBER, &scoring.uncertain_above, "U", "for avu, uncertain is above U (default 0.5)",
+         .most = 1},
+        {"truth", OPTION_TEXT, &gathering.truth, "STUDY", .help = "score TADPOLE submissions against these visits"},
+        {"partial", OPTION_FLAG, &gathering.partial, .help = "score the shards given, though folds are missing"},
+        {"decimals", OPTION_INTEGER, &layout.decimals, "N", "in text, Markdown and LaTeX (default 4)", .most = 10},
+        seed_option(&scoring.seed),
+        threads_option(&scoring.threads),
+        output_option(&path),
+    };
+    const Command command = {"[[NAME=]FILE]..", "Score forecasts: ern-predict's streams, or anyone's CSV.", options,
+                             COUNT_OF(options), INT_MAX};
+    TRY(options_parse(arena, &command, argc, argv, &gathering.files));
+    layout.report = (Report)report;
+    layout.for_people = format_is_for_people((SheetFormat)format);
+    if (!report_is_of_results(layout.report) &&
+        (against || by.count || metrics.count || layout.groups.count || scoring.resamples > 0))
+        return FAIL(STATUS_USAGE, "--against, --bootstrap, --by, --groups and --metrics go only with the tables "
+                                  "scores, comparison and converter");
+    TRY(layout_choose_metrics(arena, metrics, &layout));
+    TRY(choose_facets(arena, by, &gathering, &scoring));
+    TRY(parse_cuts(arena, cuts, &scoring.cuts));
+    scoring.by_fold |= report == REPORT_CONVERTER;
+    if (scoring.resamples == NOT_GIVEN)
+        scoring.resamples = against ? RESAMPLES_TO_COMPARE : 0;
+    gathering.logs_only = report == REPORT_TRAINING;
+    gathering.same_rows = against;
+
+    Output *output = NULL;
+    Entrants entrants;
+    Sheet sheet;
+    TRY(output_open(arena, path, &output));
+    TRY(gather_entrants(arena, &gathering, &entrants));
+    if (against)
+        TRY(find_reference(arena, entrants, against, &scoring.against));
+    if (report_is_of_results(layout.report)) {
+        const Result *results = NULL;
+        TRY(results_compute(arena, entrants, &scoring, &results));
+        TRY(tabulate_results(arena, entrants, results, &layout, &sheet));
+    } else {
+        TRY(tabulate_entrants(arena, entrants, layout.report, &sheet));
+    }
+    sheet.decimals = layout.decimals;
+    return sheet_write(&sheet, (SheetFormat)format, output);
+}
+
+int main(int argc, char **argv) {
+    return run_program(run, argc, argv);
+}
