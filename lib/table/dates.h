@@ -3,7 +3,7 @@
 
 #include "table/table.h"
 
-enum { NOT_A_DATE = INT32_MIN, DATE_TEXT_SIZE = 16 };
+enum { NOT_A_DATE = INT32_MIN, DATE_TEXT_SIZE = 40 };
 
 typedef enum { DATES_AUTO, DATES_DAY_FIRST, DATES_MONTH_FIRST } DateOrder;
 

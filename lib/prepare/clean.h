@@ -1,0 +1,27 @@
+// Tables of visits to a cohort.
+#pragma once
+
+#include "study/schema.h"
+
+enum { MAX_TABLES = 64, MAX_CONDITIONS = 32, MAX_ROWS = 10000000, MAX_SUBJECT_ROWS = 10000, MAX_CELLS = 500000000 };
+
+typedef enum { REVERSIONS_DROP_VISIT, REVERSIONS_KEEP, REVERSIONS_DROP_SUBJECT } Reversions;
+
+// A layout as the command line states it. Markers and covariates given alone choose among a schema's.
+typedef struct {
+    const char *id, *visit, *time, *time_unit, *label, *irreversible;
+    Names classes, markers, covariates, missing;
+} ColumnFlags;
+
+typedef struct {
+    const char *schema; // NULL to recognise it, or to use the flags
+    ColumnFlags flags;
+    Names where; // COL=VALUE
+    Reversions reversions;
+    DateOrder date_order;
+    Decimal decimal;
+    FILE *report; // takes a CSV row for each change; may be NULL
+} CleanSettings;
+
+// Notes on standard error how it read the tables and what it changed.
+Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Cohort *cohort);

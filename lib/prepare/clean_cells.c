@@ -1,0 +1,116 @@
+// One cell, as its field means it.
+#include "base/numbers.h"
+#include "prepare/clean_steps.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static const char TRANSITION[] = " to ";
+
+static double number_or_nan(const Table *table, int column) {
+    double number = NAN;
+    const char *text = table_text(table, column);
+    return !isalpha((unsigned char)*text) && table_number(table, column, &number) == STATUS_OK ? number : NAN;
+}
+
+bool cell_says(const Table *table, int column, const char *word) {
+    double number = 0;
+    return strcasecmp(table_text(table, column), word) == 0 ||
+           (number_parse(word, &number) && number_or_nan(table, column) == number);
+}
+
+// The very letters win over another case of them.
+static const Code *word_code(const Field *field, const char *text, size_t length) {
+    const Code *loose = NULL;
+    for (const Code *code = field->codes; code < field->codes + field->code_count; code++) {
+        if (strncasecmp(code->word, text, length) != 0 || code->word[length])
+            continue;
+        if (strncmp(code->word, text, length) == 0)
+            return code;
+        loose = loose ? loose : code;
+    }
+    return loose;
+}
+
+static const Code *number_code(const Field *field, double number) {
+    for (const Code *code = field->codes; code < field->codes + field->code_count; code++)
+        if (code->number == number)
+            return code;
+    return NULL;
+}
+
+const Code *cell_code(const Table *table, int column, const Field *field) {
+    const char *text = table_text(table, column);
+    const Code *code = word_code(field, text, strlen(text));
+    return code || field->code_count == 0 ? code : number_code(field, number_or_nan(table, column));
+}
+
+static const Code *transition_code(const Field *field, const char *text) {
+    const char *middle = field->role == ROLE_DIAGNOSIS ? strcasestr(text, TRANSITION) : NULL;
+    if (!middle || !word_code(field, text, (size_t)(middle - text)))
+        return NULL;
+    return word_code(field, middle + strlen(TRANSITION), strlen(middle + strlen(TRANSITION)));
+}
+
+static Status refuse_word(const Table *table, int column, const Field *field) {
+    const char *words[MAX_CODES + MAX_CLASSES], *list = NULL;
+    Names known = {words, 0};
+    for (int i = 0; i < field->code_count; i++)
+        if (!isnan(field->codes[i].meaning) && names_find(known, field->codes[i].word) < 0)
+            words[known.count++] = field->codes[i].word;
+    TAKE(list, names_join(table->arena, known, ", "));
+    return CELL_FAIL(table, column, "is not a known %s; correct it to one of %s, or leave the cell empty",
+                     field->role == ROLE_DIAGNOSIS ? "diagnosis" : "code", list);
+}
+
+static Status read_number(const Source *source, int column, const Field *field, Place place, double *value) {
+    const Table *table = source->table;
+    const char *text = place.value;
+    bool censored = field->censored && (*text == '<' || *text == '>');
+    if (censored) {
+        text += 1 + (text[1] == '=');
+        text += strspn(text, " ");
+        text = table_is_missing(text) ? place.value : text;
+    }
+    Status status = table_number_in(table, column, text, value);
+    if (status != STATUS_OK && field->role == ROLE_COVARIATE && isalpha((unsigned char)*text))
+        return FAIL(status, "%s; for a category, ask for \"%s=%.80s\" among --covariates", failure_message(),
+                    field->name, text);
+    TRY(status);
+    *value *= field->scale;
+    if (fabs(*value) > FLT_MAX)
+        return CELL_FAIL(table, column, "is too large; correct it, or leave the cell empty");
+    if (censored)
+        changes_add(source->changes, CHANGE_CENSORED, place, NULL);
+    return STATUS_OK;
+}
+
+Status read_cell(const Source *source, int column, const Field *field, const char *subject, double *value) {
+    const Table *table = source->table;
+    Place place = {table->name, table->line, subject, table->header.items[column], table_text(table, column)};
+    *value = NAN;
+    if (!*place.value)
+        return STATUS_OK;
+    const Code *code = cell_code(table, column, field);
+    if (!code && table_is_missing(place.value))
+        return STATUS_OK;
+    if (!code && (code = transition_code(field, place.value)))
+        changes_add(source->changes, CHANGE_TRANSITION, place, NULL);
+    if (code && isnan(code->meaning))
+        changes_add(source->changes, CHANGE_MISSING_CODE, place, NULL);
+    else if (field->equals)
+        *value = cell_says(table, column, field->equals);
+    else if (code)
+        *value = code->meaning;
+    else if (field->numeric)
+        TRY(read_number(source, column, field, place, value));
+    else
+        return refuse_word(table, column, field);
+    if (*value < field->least || *value > field->most || fabs(*value) > FLT_MAX) {
+        changes_add(source->changes, CHANGE_OUT_OF_RANGE, place, NULL);
+        *value = NAN;
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,40 @@
+// The account of every row and cell that cleaning drops or changes.
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum {
+    CHANGE_PASSED_OVER,
+    CHANGE_UNSELECTED,
+    CHANGE_UNTIMED,
+    CHANGE_UNJOINED,
+    CHANGE_MERGED,
+    CHANGE_CONFLICT,
+    CHANGE_TRANSITION,
+    CHANGE_MISSING_CODE,
+    CHANGE_OUT_OF_RANGE,
+    CHANGE_CENSORED,
+    CHANGE_REVERSION,
+    CHANGE_REVERSION_KEPT,
+    CHANGE_REVERTED_SUBJECT,
+    CHANGE_KINDS,
+} ChangeKind;
+
+// The subject, column and value are NULL where they do not apply.
+typedef struct {
+    const char *file;
+    int line;
+    const char *subject, *column, *value;
+} Place;
+
+typedef struct {
+    FILE *report;
+    int64_t counts[CHANGE_KINDS];
+    Place first[CHANGE_KINDS];
+} Changes;
+
+Changes changes_start(FILE *report);
+// The place's file and column must outlive the account. A NULL reason is the kind's usual one.
+void changes_add(Changes *changes, ChangeKind kind, Place place, const char *reason);
+void changes_summarise(const Changes *changes);

@@ -1,0 +1,245 @@
+// Rows to records.
+#include "base/portable.h"
+#include "prepare/clean_where.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { POOL_BYTES = 1 << 20, FIRST_CAPACITY = 1024, LARGEST_DATE_PART = 9999 };
+
+_Static_assert((int)NOT_A_DATE == (int)NO_DATE, "a date goes into the cohort as it is read");
+
+typedef struct {
+    Cleaning *cleaning;
+    const Source *source;
+    const Table *table;
+    Filter filter;
+    DateEvidence evidence;
+    int capacity;
+    char *pool; // one allocation for many rows' text and values
+    size_t pool_left;
+} Reader;
+
+static void *pool_take(Reader *reader, size_t size) {
+    size = (size / sizeof(float) + 1) * sizeof(float);
+    if (size > reader->pool_left) {
+        if (!(reader->pool = arena_alloc(reader->cleaning->arena, POOL_BYTES, 1)))
+            return NULL;
+        reader->pool_left = POOL_BYTES;
+    }
+    reader->pool_left -= size;
+    return reader->pool + reader->pool_left;
+}
+
+static const char *keep_text(Reader *reader, const char *text) {
+    char *copy = pool_take(reader, strlen(text) + 1);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+static Status new_values(Reader *reader, Record *record) {
+    int columns = column_count(&reader->cleaning->variables);
+    TAKE(record->values, pool_take(reader, (size_t)columns * sizeof(float)));
+    for (int column = 0; column < columns; column++)
+        record->values[column] = NAN;
+    return STATUS_OK;
+}
+
+static void free_records(void *cleaning) {
+    free(((Cleaning *)cleaning)->records);
+}
+
+static Status append(Reader *reader, const Record *record) {
+    Cleaning *cleaning = reader->cleaning;
+    int count = cleaning->record_count;
+    if (count == MAX_ROWS || (int64_t)(count + 1) * column_count(&cleaning->variables) > MAX_CELLS)
+        return TABLE_FAIL(reader->table, "past the limit of %d rows or %d values; select fewer", MAX_ROWS, MAX_CELLS);
+    if (count == reader->capacity) {
+        reader->capacity = max_int(2 * count, FIRST_CAPACITY);
+        Record *grown = reallocarray(cleaning->records, (size_t)reader->capacity, sizeof *grown);
+        if (!grown)
+            return FAIL(STATUS_FAILURE, "out of memory after %d rows", count);
+        cleaning->records = grown;
+    }
+    cleaning->records[cleaning->record_count++] = *record;
+    return STATUS_OK;
+}
+
+static const Binding *binding_of(const Reader *reader, const Field *field) {
+    return &reader->source->bindings[field - reader->cleaning->schema.fields];
+}
+
+// The first of a field's columns that is filled, or -1.
+static int filled_column(const Reader *reader, const Field *field) {
+    const Binding *binding = binding_of(reader, field);
+    for (int i = 0; i < binding->count; i++)
+        if (!table_is_missing(table_text(reader->table, binding->columns[i])) &&
+            !cell_code(reader->table, binding->columns[i], field))
+            return binding->columns[i];
+    return -1;
+}
+
+// Leaves a value that is already there, and reports a cell that disagrees with it.
+static Status read_field(const Reader *reader, const Field *field, const Record *record, double *value) {
+    const Binding *binding = binding_of(reader, field);
+    for (int i = 0; i < binding->count; i++) {
+        double cell = NAN;
+        TRY(read_cell(reader->source, binding->columns[i], field, record->subject, &cell));
+        if (isnan(*value)) {
+            *value = cell;
+        } else if (!isnan(cell) && cell != *value) {
+            Place place = record_place(record);
+            place.column = reader->table->header.items[binding->columns[i]];
+            place.value = table_text(reader->table, binding->columns[i]);
+            changes_add(reader->source->changes, CHANGE_CONFLICT, place,
+                        "overruled by a column that the schema prefers");
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status take_date_parts(const Reader *reader, const double *parts, Record *record) {
+    bool whole = true;
+    for (int i = 0; i < 3; i++) {
+        if (isnan(parts[i]))
+            return STATUS_OK;
+        whole &= fabs(parts[i]) <= LARGEST_DATE_PART && parts[i] == floor(parts[i]);
+    }
+    int32_t date = whole ? date_from_parts((int)parts[0], (int)parts[1], (int)parts[2]) : NOT_A_DATE;
+    if (date == NOT_A_DATE)
+        return TABLE_FAIL(reader->table, "year %g, month %g, day %g is not a date; correct it", parts[0], parts[1],
+                          parts[2]);
+    if (record->readings.day_first == NOT_A_DATE && record->readings.month_first == NOT_A_DATE)
+        record->readings = (DateReadings){date, date};
+    return STATUS_OK;
+}
+
+static Status read_time_and_label(Reader *reader, Record *record) {
+    const Schema *schema = &reader->cleaning->schema;
+    double numbers[ROLE_COUNT];
+    for (FieldRole role = 0; role < ROLE_COUNT; role++)
+        numbers[role] = NAN;
+    for (int i = 0; i < schema->field_count && schema->fields[i].role <= ROLE_DIAGNOSIS; i++) {
+        const Field *field = &schema->fields[i];
+        if (field->role == ROLE_VISIT && reader->cleaning->source_count > 1)
+            TAKE(record->visit, keep_text(reader, table_word(reader->table, filled_column(reader, field))));
+        else if (field->role == ROLE_DATE)
+            TRY(table_date(reader->table, filled_column(reader, field), &reader->evidence, &record->readings));
+        else if (field->role >= ROLE_TIME)
+            TRY(read_field(reader, field, record, &numbers[field->role]));
+    }
+    record->time = numbers[ROLE_TIME];
+    record->label = isnan(numbers[ROLE_DIAGNOSIS]) ? NO_LABEL : (int32_t)numbers[ROLE_DIAGNOSIS];
+    return take_date_parts(reader, &numbers[ROLE_YEAR], record);
+}
+
+static Status read_values(Reader *reader, Record *record) {
+    const Cleaning *cleaning = reader->cleaning;
+    TRY(new_values(reader, record));
+    for (int column = 0; column < column_count(&cleaning->variables); column++) {
+        double value = NAN;
+        TRY(read_field(reader, cleaning->column_fields[column], record, &value));
+        record->values[column] = (float)value;
+    }
+    for (int marker = 0; marker < cleaning->variables.markers.count; marker++) {
+        int divisor = cleaning->variables.divisor[marker];
+        float *value = &record->values[marker];
+        if (!cleaning->column_fields[marker]->ratio || divisor < 0 || isnan(*value))
+            continue;
+        if (!isfinite(*value *= record->values[divisor])) {
+            Place place = record_place(record);
+            place.column = cleaning->variables.markers.items[marker];
+            changes_add(reader->source->changes, CHANGE_OUT_OF_RANGE, place, "a ratio whose divisor is missing");
+            *value = NAN;
+        }
+    }
+    return STATUS_OK;
+}
+
+// A marker with a date of its own is a visit of its own.
+static Status split_off_dated(Reader *reader, Record *record) {
+    const Cleaning *cleaning = reader->cleaning;
+    for (int marker = 0; marker < cleaning->variables.markers.count; marker++) {
+        const Field *field = cleaning->column_fields[marker];
+        int column = binding_of(reader, field)->date_column;
+        if (column < 0 || isnan(record->values[marker]) || table_is_missing(table_text(reader->table, column)) ||
+            cell_code(reader->table, column, field))
+            continue;
+        Record own = *record;
+        own.label = NO_LABEL;
+        own.time = NAN;
+        own.visit = "";
+        TRY(table_date(reader->table, column, &reader->evidence, &own.readings));
+        TRY(new_values(reader, &own));
+        for (int covariate = cleaning->variables.markers.count; covariate < column_count(&cleaning->variables);
+             covariate++)
+            own.values[covariate] =
+                cleaning->column_fields[covariate]->age == AGE_AT_VISIT ? NAN : record->values[covariate];
+        own.values[marker] = record->values[marker];
+        record->values[marker] = NAN;
+        TRY(append(reader, &own));
+    }
+    return STATUS_OK;
+}
+
+static bool says_nothing(const Reader *reader) {
+    const Schema *schema = &reader->cleaning->schema;
+    for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++)
+        for (int i = 0; i < binding_of(reader, field)->count; i++)
+            if (!table_is_missing(table_text(reader->table, binding_of(reader, field)->columns[i])))
+                return false;
+    return true;
+}
+
+static Status read_row(Reader *reader) {
+    const Table *table = reader->table;
+    const Field *subject = reader->cleaning->schema.fields;
+    Record record = {.visit = "", .source = reader->source, .line = table->line, .selected = reader->filter.answered};
+    record.readings = (DateReadings){NOT_A_DATE, NOT_A_DATE};
+    int column = filled_column(reader, subject);
+    record.subject = table_word(table, column);
+    bool empty = says_nothing(reader);
+    if (empty || !filter_passes(&reader->filter, table)) {
+        changes_add(reader->source->changes, empty ? CHANGE_PASSED_OVER : CHANGE_UNSELECTED, record_place(&record),
+                    NULL);
+        return STATUS_OK;
+    }
+    TRY(table_identifier(table, column < 0 ? binding_of(reader, subject)->columns[0] : column, &record.subject));
+    TAKE(record.subject, keep_text(reader, record.subject));
+    TRY(read_time_and_label(reader, &record));
+    TRY(read_values(reader, &record));
+    TRY(split_off_dated(reader, &record));
+    return append(reader, &record);
+}
+
+static Status read_source(Reader *reader) {
+    Cleaning *cleaning = reader->cleaning;
+    int first = cleaning->record_count;
+    for (bool found = true; found;) {
+        TRY(table_next(reader->source->table, &found));
+        if (found)
+            TRY(read_row(reader));
+    }
+    DateOrder order = DATES_AUTO;
+    TRY(table_date_order(reader->table, reader->evidence, cleaning->settings->date_order, cleaning->schema.date_order,
+                         &order));
+    for (int i = first; i < cleaning->record_count; i++)
+        cleaning->records[i].date = date_in_order(cleaning->records[i].readings, order);
+    return STATUS_OK;
+}
+
+Status read_records(Cleaning *cleaning) {
+    Conditions conditions;
+    TRY(conditions_parse(cleaning, &conditions));
+    cleaning->all_selected = conditions.all;
+    TRY(arena_defer(cleaning->arena, free_records, cleaning));
+    Reader reader = {.cleaning = cleaning};
+    for (int i = 0; i < cleaning->source_count; i++) {
+        reader.source = &cleaning->sources[i];
+        reader.table = reader.source->table;
+        reader.evidence = (DateEvidence){0};
+        TRY(filter_bind(&conditions, reader.table, &reader.filter));
+        TRY(read_source(&reader));
+    }
+    return STATUS_OK;
+}

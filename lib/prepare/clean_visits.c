@@ -1,0 +1,214 @@
+// Records to each subject's visits: repeats merged, reversions dealt with, ages referred to the first visit.
+#include "base/numbers.h"
+#include "prepare/clean_steps.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Under an hour, and enough to keep months distinct as floats over the longest follow-up.
+static const double SAME_VISIT_MONTHS = 0.001;
+
+typedef struct {
+    const Record *records;
+    int count;
+} Run;
+
+typedef struct {
+    Cleaning *cleaning;
+    Cohort *cohort;
+    Run standing;         // the rows that hold at all of the subject's visits
+    const Record *origin; // of the subject's first visit
+    bool irreversible, reverted;
+} Gatherer;
+
+static void report_run(const Gatherer *gatherer, Run run, ChangeKind kind) {
+    for (int i = 0; i < run.count; i++)
+        changes_add(&gatherer->cleaning->changes, kind, record_place(&run.records[i]), NULL);
+}
+
+// Column -1 is the label.
+static double value_of(const Record *record, int column) {
+    return column >= 0 ? record->values[column] : record->label == NO_LABEL ? NAN : (double)record->label;
+}
+
+static void report_conflict(const Gatherer *gatherer, Run run, int column, const char *reason) {
+    const Variables *variables = &gatherer->cohort->variables;
+    for (const Record *record = run.records; record < run.records + run.count; record++) {
+        if (isnan(value_of(record, column)))
+            continue;
+        char number[NUMBER_TEXT_SIZE];
+        number_format(number, (float)value_of(record, column));
+        Place place = record_place(record);
+        place.column = column < 0 ? "label" : column_name(variables, column);
+        place.value = column < 0 ? variables->classes.items[record->label] : number;
+        changes_add(&gatherer->cleaning->changes, CHANGE_CONFLICT, place, reason);
+    }
+}
+
+// No row is preferred, so that their order cannot matter. Classes and covariates have no meaningful mean.
+static double merge_cells(const Gatherer *gatherer, Run run, int column) {
+    double first = NAN, sum = 0;
+    int count = 0;
+    bool differ = false;
+    for (int i = 0; i < run.count; i++) {
+        double value = value_of(&run.records[i], column);
+        if (isnan(value))
+            continue;
+        first = count++ ? first : value;
+        differ |= value != first;
+        sum += value;
+    }
+    if (!differ)
+        return first;
+    bool marker = column >= 0 && column < gatherer->cohort->variables.markers.count;
+    report_conflict(gatherer, run, column,
+                    marker ? "rows of one visit differ: their mean is taken"
+                           : "rows of one visit differ: left missing");
+    return marker ? sum / count : NAN;
+}
+
+// A run is sorted by table within each time, and a row from another table is a join, not a repeat.
+static void report_repeats(const Gatherer *gatherer, Run run) {
+    for (int i = 1; i < run.count; i++)
+        if (run.records[i].source == run.records[i - 1].source && run.records[i].line != run.records[i - 1].line)
+            report_run(gatherer, (Run){&run.records[i], 1}, CHANGE_MERGED);
+}
+
+static uint32_t conditions_met(Run run) {
+    uint32_t met = 0;
+    for (int i = 0; i < run.count; i++)
+        met |= run.records[i].selected;
+    return met;
+}
+
+// Whether the visit goes, as a reversion.
+static bool drop_reversion(Gatherer *gatherer, Run run, int label) {
+    const Cleaning *cleaning = gatherer->cleaning;
+    int irreversible = cleaning->schema.irreversible;
+    gatherer->irreversible |= irreversible != NO_LABEL && label >= irreversible;
+    if (!gatherer->irreversible || label == NO_LABEL || label >= irreversible)
+        return false;
+    gatherer->reverted = true;
+    if (cleaning->settings->reversions != REVERSIONS_DROP_SUBJECT)
+        report_run(gatherer, run,
+                   cleaning->settings->reversions == REVERSIONS_KEEP ? CHANGE_REVERSION_KEPT : CHANGE_REVERSION);
+    return cleaning->settings->reversions != REVERSIONS_KEEP;
+}
+
+static Status add_visit(Gatherer *gatherer, Run run) {
+    Cohort *cohort = gatherer->cohort;
+    if ((conditions_met(run) | conditions_met(gatherer->standing)) != gatherer->cleaning->all_selected) {
+        report_run(gatherer, run, CHANGE_UNSELECTED);
+        return STATUS_OK;
+    }
+    report_repeats(gatherer, run);
+    double merged = merge_cells(gatherer, run, -1);
+    int label = isnan(merged) ? NO_LABEL : (int)merged;
+    if (drop_reversion(gatherer, run, label))
+        return STATUS_OK;
+    gatherer->origin = gatherer->origin ? gatherer->origin : run.records;
+    Place place = record_place(run.records);
+    double month = run.records->time - gatherer->origin->time;
+    if (month > MAX_FOLLOW_UP_MONTHS)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s:%d: this visit is %.0f months after that of line %d, past the limit of %d; check "
+                    "both times, and their unit",
+                    place.file, place.line, month, gatherer->origin->line, MAX_FOLLOW_UP_MONTHS);
+    int visit = cohort->visit_count++, columns = column_count(&cohort->variables);
+    if (visit - cohort->offsets[cohort->subjects.count] == MAX_SUBJECT_VISITS)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s:%d: subject %.80s has more visits than the limit of %d; check the subject column", place.file,
+                    place.line, place.subject, MAX_SUBJECT_VISITS);
+    cohort->month[visit] = (float)month;
+    cohort->label[visit] = label;
+    cohort->date[visit] = NO_DATE;
+    for (int i = 0; i < run.count; i++)
+        if (run.records[i].date != NO_DATE &&
+            (cohort->date[visit] == NO_DATE || run.records[i].date < cohort->date[visit]))
+            cohort->date[visit] = run.records[i].date;
+    for (int column = 0; column < columns; column++)
+        cohort->values[(size_t)visit * (size_t)columns + (size_t)column] = (float)merge_cells(gatherer, run, column);
+    return STATUS_OK;
+}
+
+// An age becomes that at the first visit. The earliest one given settles it, so that no cell depends on a later visit.
+static void finish_covariate(const Gatherer *gatherer, int column) {
+    const Cohort *cohort = gatherer->cohort;
+    AgeKind age = gatherer->cleaning->column_fields[column]->age;
+    double standing = merge_cells(gatherer, gatherer->standing, column), first_age = NAN;
+    for (int visit = cohort->offsets[cohort->subjects.count]; visit < cohort->visit_count; visit++) {
+        float *value = &cohort->values[(size_t)visit * (size_t)column_count(&cohort->variables) + (size_t)column];
+        double given = isnan(*value) ? standing : *value;
+        if (age == AGE_AT_VISIT && !isnan(given))
+            given = first_age = isnan(first_age) ? given - cohort->month[visit] / 12 : first_age;
+        if (age == AGE_AT_BASELINE && !gatherer->origin->dated)
+            given += gatherer->origin->time / 12;
+        *value = fabs(given) <= FLT_MAX ? (float)given : NAN;
+    }
+}
+
+// Reports the rows that have no time, and leaves those that need none.
+static Run keep_standing(const Gatherer *gatherer, Record *untimed, int count) {
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        if (untimed[i].source->standing)
+            untimed[kept++] = untimed[i];
+        else
+            report_run(gatherer, (Run){&untimed[i], 1}, CHANGE_UNTIMED);
+    return (Run){untimed, kept};
+}
+
+static Status add_subject(Cleaning *cleaning, Record *records, int count, Cohort *cohort) {
+    if (count > MAX_SUBJECT_ROWS)
+        return FAIL(STATUS_BAD_DATA, "%s: subject %.80s has more rows than the limit of %d; check the subject column",
+                    records->source->table->name, records->subject, MAX_SUBJECT_ROWS);
+    place_in_time(cleaning, records, count);
+    int timed = 0;
+    while (timed < count && !isnan(records[timed].time))
+        timed++;
+    Gatherer gatherer = {.cleaning = cleaning, .cohort = cohort};
+    gatherer.standing = keep_standing(&gatherer, records + timed, count - timed);
+    for (int first = 0, end = 0; first < timed; first = end) {
+        while (end < timed && records[end].time - records[first].time < SAME_VISIT_MONTHS)
+            end++;
+        TRY(add_visit(&gatherer, (Run){records + first, end - first}));
+    }
+    if (!gatherer.origin) {
+        report_run(&gatherer, gatherer.standing, CHANGE_UNTIMED);
+    } else if (gatherer.reverted && cleaning->settings->reversions == REVERSIONS_DROP_SUBJECT) {
+        report_run(&gatherer, (Run){records, timed + gatherer.standing.count}, CHANGE_REVERTED_SUBJECT);
+        cohort->visit_count = cohort->offsets[cohort->subjects.count];
+    } else {
+        for (int column = cohort->variables.markers.count; column < column_count(&cohort->variables); column++)
+            finish_covariate(&gatherer, column);
+        cohort->subjects.items[cohort->subjects.count++] = records->subject;
+        cohort->offsets[cohort->subjects.count] = cohort->visit_count;
+    }
+    return STATUS_OK;
+}
+
+static int compare_subjects(const void *first, const void *second) {
+    return strverscmp(((const Record *)first)->subject, ((const Record *)second)->subject);
+}
+
+Status gather_visits(Cleaning *cleaning, Cohort *cohort) {
+    Record *records = cleaning->records;
+    int count = cleaning->record_count;
+    *cohort = (Cohort){.variables = cleaning->variables};
+    ALLOC(cleaning->arena, cohort->subjects.items, count);
+    ALLOC(cleaning->arena, cohort->offsets, count + 1);
+    ALLOC(cleaning->arena, cohort->month, count);
+    ALLOC(cleaning->arena, cohort->date, count);
+    ALLOC(cleaning->arena, cohort->label, count);
+    ALLOC(cleaning->arena, cohort->values, (size_t)count * (size_t)column_count(&cohort->variables));
+    if (count > 0)
+        qsort(records, (size_t)count, sizeof *records, compare_subjects);
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && strcmp(records[end].subject, records[first].subject) == 0)
+            end++;
+        TRY(add_subject(cleaning, records + first, end - first, cohort));
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,261 @@
+// A schema's JSON, checked and turned into fields.
+#include "study/schema.h"
+
+#include "base/json.h"
+#include "base/numbers.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A JSON value, and where it stands. Null counts as absent, so that a schema can remove what it inherits.
+typedef struct {
+    Arena *arena;
+    json_t *json;
+    const char *path;
+} Node;
+
+static const struct {
+    const char *key, *settings;
+} SECTIONS[ROLE_COUNT] = {
+    [ROLE_SUBJECT] = {"subject", "column"},
+    [ROLE_VISIT] = {"visit", "column missing"},
+    [ROLE_TIME] = {"time", "column unit missing"},
+    [ROLE_DATE] = {"date", "column missing"},
+    [ROLE_YEAR] = {"year", "column missing"},
+    [ROLE_MONTH] = {"month", "column missing"},
+    [ROLE_DAY] = {"day", "column missing"},
+    [ROLE_DIAGNOSIS] = {"diagnoses", "column codes missing"},
+    [ROLE_MARKER] = {"markers", "column codes numbers missing range scale censored equals divisor ratio date"},
+    [ROLE_COVARIATE] = {"covariates", "column codes numbers missing range scale censored equals age"},
+};
+
+static const char TOP_KEYS[] = "title extends classes irreversible date_order subject visit time date year month day "
+                               "diagnoses markers covariates";
+
+#define WRONG(node, format, ...) FAIL(STATUS_BAD_DATA, "%s " format, (node).path, ##__VA_ARGS__)
+
+static Node child(Node node, const char *key) {
+    json_t *json = json_object_get(node.json, key);
+    bool top = node.path[strlen(node.path) - 1] == ':';
+    const char *path = json || top ? arena_printf(node.arena, "%s%c%s", node.path, top ? ' ' : '.', key) : NULL;
+    return (Node){node.arena, json_is_null(json) ? NULL : json, path ? path : node.path};
+}
+
+static Status check_keys(Node node, const char *allowed) {
+    Names known;
+    const char *key = NULL;
+    json_t *value = NULL;
+    if (!json_is_object(node.json))
+        return WRONG(node, "must be an object, such as {\"column\": \"NAME\"}");
+    TRY(names_split(node.arena, allowed, ' ', &known));
+    json_object_foreach (node.json, key, value)
+        if (names_find(known, key) < 0)
+            return WRONG(node, "has no setting \"%s\"; the nearest is \"%s\"", key, names_nearest(known, key));
+    return STATUS_OK;
+}
+
+static Status take_text(Node node, const char **text) {
+    *text = json_string_value(node.json);
+    return node.json && !(*text && **text) ? WRONG(node, "must be text that is not empty") : STATUS_OK;
+}
+
+static Status take_flag(Node node, bool *flag) {
+    *flag = node.json ? json_is_true(node.json) : *flag;
+    return node.json && !json_is_boolean(node.json) ? WRONG(node, "must be true or false") : STATUS_OK;
+}
+
+// The index of the word, or -1 if the node is absent.
+static Status take_among(Node node, Names choices, int *choice) {
+    const char *list = NULL;
+    *choice = json_is_string(node.json) ? names_find(choices, json_string_value(node.json)) : -1;
+    if (!node.json || *choice >= 0)
+        return STATUS_OK;
+    TAKE(list, names_join(node.arena, choices, ", "));
+    return WRONG(node, "must be one of %s", list);
+}
+
+static Status take_choice(Node node, const char *words, int *choice) {
+    Names choices;
+    TRY(names_split(node.arena, words, ' ', &choices));
+    return take_among(node, choices, choice);
+}
+
+// A list, or one name alone.
+static Status take_names(Node node, int least, int most, Names *names) {
+    bool listed = json_is_array(node.json);
+    int count = listed ? (int)json_array_size(node.json) : node.json != NULL;
+    if (count < least || count > most)
+        return WRONG(node, "must have from %d to %d names", least, most);
+    ALLOC(node.arena, names->items, count);
+    for (names->count = 0; names->count < count; names->count++) {
+        const char *name = json_string_value(listed ? json_array_get(node.json, (size_t)names->count) : node.json);
+        if (!name || !*name)
+            return WRONG(node, "must hold names, as text that is not empty");
+        if (names_find(*names, name) >= 0)
+            return WRONG(node, "has \"%s\" twice", name);
+        names->items[names->count] = name;
+    }
+    return STATUS_OK;
+}
+
+static void add_code(Field *field, const char *word, double meaning) {
+    double number = 0;
+    field->codes[field->code_count++] = (Code){word, number_parse(word, &number) ? number : NAN, meaning};
+}
+
+static Status take_missing(Node node, Field *field) {
+    if (node.json && !json_is_array(node.json))
+        return WRONG(node, "must be a list, such as [-4, \"unknown\"]");
+    for (size_t i = 0; i < json_array_size(node.json); i++) {
+        const json_t *item = json_array_get(node.json, i);
+        const char *word = json_string_value(item);
+        if (json_is_number(item))
+            TAKE(word, arena_printf(node.arena, "%.15g", json_number_value(item)));
+        if (!word)
+            return WRONG(node, "must hold numbers or text");
+        add_code(field, word, NAN);
+    }
+    return STATUS_OK;
+}
+
+static Status take_codes(Node node, Names classes, Field *field) {
+    Node codes = child(node, "codes"), missing = child(node, "missing");
+    size_t count = json_object_size(codes.json) + json_array_size(missing.json);
+    if (codes.json && !json_is_object(codes.json))
+        return WRONG(codes, "must be an object that gives each code's meaning");
+    if (count > MAX_CODES)
+        return WRONG(node, "has more codes than the limit of %d", MAX_CODES);
+    bool diagnosis = field->role == ROLE_DIAGNOSIS;
+    ALLOC(node.arena, field->codes, count + (diagnosis ? (size_t)classes.count : 0));
+    TRY(take_missing(missing, field));
+    const char *word = NULL;
+    json_t *value = NULL;
+    json_object_foreach (codes.json, word, value) {
+        int class = 0;
+        if (diagnosis)
+            TRY(take_among(child(codes, word), classes, &class));
+        else if (!json_is_number(value) && !json_is_null(value))
+            return WRONG(child(codes, word), "must be a number");
+        if (!json_is_null(value))
+            add_code(field, word, diagnosis ? class : json_number_value(value));
+    }
+    for (int class = 0; diagnosis && class < classes.count; class ++)
+        add_code(field, classes.items[class], class);
+    field->numeric = !diagnosis && !codes.json;
+    return take_flag(child(node, "numbers"), &field->numeric);
+}
+
+static Status take_scale_and_range(Node node, Field *field) {
+    static const double MONTHS_PER_UNIT[] = {1 / DAYS_PER_MONTH, 1, 12};
+    Node scale = child(node, "scale"), range = child(node, "range");
+    int unit = -1;
+    TRY(take_choice(child(node, "unit"), "day month year", &unit));
+    if (field->role == ROLE_TIME && unit < 0)
+        return WRONG(node, "needs a unit: day, month or year");
+    field->scale = unit >= 0 ? MONTHS_PER_UNIT[unit] : scale.json ? json_number_value(scale.json) : 1;
+    if (field->scale == 0)
+        return WRONG(scale, "must be a number other than 0");
+    field->least = -FLT_MAX;
+    field->most = FLT_MAX;
+    if (range.json &&
+        (json_unpack(range.json, "[FF!]", &field->least, &field->most) != 0 || field->least > field->most))
+        return WRONG(range, "must be two numbers, the least first");
+    return STATUS_OK;
+}
+
+static Status describe_rule(Node node, Field *field) {
+    json_t *settings = NULL;
+    if (!(settings = json_copy(node.json)))
+        return FAIL(STATUS_FAILURE, "out of memory");
+    json_object_del(settings, "column");
+    char *rule = json_dumps(settings, JSON_SORT_KEYS);
+    json_decref(settings);
+    field->rule = rule;
+    return rule ? arena_defer(node.arena, free, rule) : FAIL(STATUS_FAILURE, "out of memory");
+}
+
+static Status take_field(Node node, FieldRole role, const char *name, Schema *schema) {
+    if (!node.json)
+        return STATUS_OK;
+    Field *field = &schema->fields[schema->field_count++];
+    *field = (Field){.role = role, .name = name};
+    int age = -1;
+    TRY(check_keys(node, SECTIONS[role].settings));
+    TRY(take_names(child(node, "column"), role < ROLE_DIAGNOSIS, MAX_ALTERNATIVES, &field->columns));
+    TRY(take_codes(node, schema->classes, field));
+    TRY(take_scale_and_range(node, field));
+    TRY(take_flag(child(node, "censored"), &field->censored));
+    TRY(take_flag(child(node, "ratio"), &field->ratio));
+    TRY(take_text(child(node, "divisor"), &field->divisor));
+    TRY(take_text(child(node, "date"), &field->date_column));
+    TRY(take_text(child(node, "equals"), &field->equals));
+    TRY(take_choice(child(node, "age"), "visit baseline", &age));
+    field->age = (AgeKind)(age + 1);
+    return describe_rule(node, field);
+}
+
+static Status take_section(Node top, FieldRole role, Schema *schema) {
+    Node section = child(top, SECTIONS[role].key);
+    if (role < ROLE_DIAGNOSIS)
+        return take_field(section, role, SECTIONS[role].key, schema);
+    if (section.json && !json_is_object(section.json))
+        return WRONG(section, "must be an object, with an entry for each name");
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (section.json, name, value) {
+        if (!*name)
+            return WRONG(section, "has an empty name");
+        if (role == ROLE_COVARIATE && !json_is_null(value) && schema_field(schema, ROLE_MARKER, name))
+            return WRONG(section, "has \"%s\", which is a marker too", name);
+        TRY(take_field(child(section, name), role, name, schema));
+    }
+    return STATUS_OK;
+}
+
+static Status check_whole(Node top, const Schema *schema) {
+    int parts = 0;
+    for (FieldRole role = ROLE_YEAR; role <= ROLE_DAY; role++)
+        parts += schema_field(schema, role, NULL) != NULL;
+    if (!schema_field(schema, ROLE_SUBJECT, NULL))
+        return WRONG(top, "needs a subject, such as \"subject\": {\"column\": \"ID\"}");
+    if (parts % 3 != 0)
+        return WRONG(top, "needs all of year, month and day, or none");
+    if (!parts && !schema_field(schema, ROLE_TIME, NULL) && !schema_field(schema, ROLE_DATE, NULL))
+        return WRONG(top, "needs a time, a date, or a year, month and day");
+    for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
+        const Field *divisor = field->divisor ? schema_field(schema, ROLE_MARKER, field->divisor) : NULL;
+        if ((field->divisor || field->ratio) && (!divisor || divisor->divisor))
+            return WRONG(top, "markers.%s.divisor must name another marker, which has no divisor itself", field->name);
+    }
+    return STATUS_OK;
+}
+
+Status schema_from_json(Arena *arena, json_t *json, const char *source, Schema *schema) {
+    Node top = {arena, json, NULL};
+    int order = -1;
+    *schema = (Schema){.name = source};
+    TAKE(top.path, arena_printf(arena, "%s:", source));
+    TRY(check_keys(top, TOP_KEYS));
+    TRY(take_text(child(top, "title"), &schema->title));
+    TRY(take_names(child(top, "classes"), 2, MAX_CLASSES, &schema->classes));
+    TRY(take_among(child(top, "irreversible"), schema->classes, &schema->irreversible));
+    TRY(take_choice(child(top, "date_order"), "dmy mdy", &order));
+    schema->date_order = (DateOrder)(order + 1);
+    size_t diagnoses = json_object_size(child(top, "diagnoses").json);
+    size_t columns = json_object_size(child(top, "markers").json) + json_object_size(child(top, "covariates").json);
+    if (columns > MAX_COLUMNS || diagnoses > MAX_CODES)
+        return WRONG(top, "is past the limit of %d markers and covariates, or of %d diagnoses", MAX_COLUMNS, MAX_CODES);
+    ALLOC(arena, schema->fields, ROLE_COUNT + diagnoses + columns);
+    for (FieldRole role = 0; role < ROLE_COUNT; role++)
+        TRY(take_section(top, role, schema));
+    return check_whole(top, schema);
+}
+
+const Field *schema_field(const Schema *schema, FieldRole role, const char *name) {
+    for (int i = 0; i < schema->field_count; i++)
+        if (schema->fields[i].role == role && (!name || strcmp(schema->fields[i].name, name) == 0))
+            return &schema->fields[i];
+    return NULL;
+}
