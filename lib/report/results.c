@@ -154,7 +154,7 @@ static Status add_entrant(Builder *builder, const Entrant *entrant, const Scored
         else if (!is_fold)
             note("%s: %s has other rows in %s, so there is no difference", entrant->name,
                  builder->scoring->against->name, sample->group);
-        if (i == 0 && scored->folds.count)
+        if (scored->folds.count && i == (builder->scoring->by_fold ? scored->folds.count : 0))
             TRY(add_folds(builder, entrant, scored->folds, reference ? &reference->folds : NULL));
     }
     return STATUS_OK;

@@ -1,0 +1,143 @@
+// Scores as dots with whiskers: a panel per metric.
+#include "plot/figures.h"
+
+#include "report/tables.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_METRICS_DRAWN = 12 };
+
+#define MAIN_METRICS "mauc,bca,accuracy,ece,brier,aurc"
+#define MARKER_GROUP "marker="
+
+// The share of a row's height over which the models are spread.
+#define DODGE 0.6
+
+typedef struct Score {
+    const char *model, *group, *metric;
+    double value, sd, low, high;
+    struct Score *next;
+} Score;
+
+typedef struct {
+    Chart *chart;
+    Score *first, **end;
+    Names metrics;
+} ScoreList;
+
+// `column` holds the value; its spread is in the columns named `prefix` and then sd, low or high.
+static Status read_score(const Table *table, ScoreList *list, const char *metric, const char *column,
+                         const char *prefix) {
+    Arena *arena = list->chart->arena;
+    Score *score = NULL;
+    int index = 0;
+    ALLOC(arena, score, 1);
+    TRY(named_number(table, column, &score->value));
+    if (isnan(score->value) || strchr(metric, ':'))
+        return STATUS_OK;
+    const char *parts[] = {"sd", "low", "high"}, *name = NULL;
+    double *spread[] = {&score->sd, &score->low, &score->high};
+    for (int part = 0; part < COUNT_OF(parts); part++) {
+        TAKE(name, arena_printf(arena, "%s%s", prefix, parts[part]));
+        TRY(named_number(table, name, spread[part]));
+    }
+    TRY(chart_label(list->chart, &list->metrics, metric, &index));
+    score->metric = list->metrics.items[index];
+    TAKE(score->model, arena_printf(arena, "%s", named_text(table, "model")));
+    TAKE(score->group, arena_printf(arena, "%s%s", named_text(table, "group"), named_text(table, "class")));
+    *list->end = score;
+    list->end = &score->next;
+    return STATUS_OK;
+}
+
+static Status read_row(const Table *table, ScoreList *list) {
+    if (table_has_columns(table, SCORES_COLUMNS))
+        return read_score(table, list, named_text(table, "metric"), "value", "");
+    const Names labels = {(const char *[]){"model", "group", "n", "class", "support"}, 5};
+    for (int column = 0; column < table->header.count; column++) {
+        const char *name = table->header.items[column], *prefix = NULL;
+        TAKE(prefix, arena_printf(list->chart->arena, "%s:", name));
+        if (names_find(labels, name) < 0)
+            TRY(read_score(table, list, name, name, prefix));
+    }
+    return STATUS_OK;
+}
+
+// The group without the model that it is compared with.
+static bool group_is(const Score *score, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(score->group, name, length) == 0 && strchr(" ", score->group[length]);
+}
+
+static bool is_of_marker(const Score *score) {
+    return strncmp(score->group, MARKER_GROUP, strlen(MARKER_GROUP)) == 0;
+}
+
+// Rows are the groups, with a colour for each model, or else the models themselves.
+static Status add_score(Chart *chart, const Score *score, bool rows_are_groups) {
+    const char *against = strstr(score->group, GROUP_AGAINST), *group = NULL, *title = NULL;
+    int length = against ? (int)(against - score->group) : (int)strlen(score->group), row = 0;
+    TAKE(group, arena_printf(chart->arena, "%.*s", length, score->group));
+    // Markers have units of their own.
+    bool own_panel = is_of_marker(score);
+    TAKE(title, arena_printf(chart->arena, "%s%s%s%s", score->metric, own_panel ? " of " : "",
+                             own_panel ? group + strlen(MARKER_GROUP) : "", against ? against : ""));
+    Panel *panel = NULL;
+    Series series = {NO_LEGEND, .mark = MARK_WHISKER_X};
+    TRY(chart_panel(chart, (Panel){title, .has_rule = against}, &panel));
+    TRY(chart_label(chart, &panel->y.categories, rows_are_groups ? group : score->model, &row));
+    if (rows_are_groups)
+        TRY(chart_label(chart, &chart->legend, score->model, &series.legend));
+    bool has_interval = !isnan(score->low);
+    double reach = fmax(score->sd, 0);
+    if (has_interval || reach > 0) {
+        const char *label = has_interval ? "95% interval" : "Mean ± SD over folds";
+        panel->x.label = !panel->x.label || strcmp(panel->x.label, label) == 0 ? label : "95% interval; folds: ± SD";
+    }
+    return chart_add(chart, panel, series,
+                     (Point){score->value, row, has_interval ? score->low : score->value - reach,
+                             .high = has_interval ? score->high : score->value + reach});
+}
+
+static void dodge(Chart *chart) {
+    int models = chart->legend.count;
+    for (int i = 0; models > 1 && i < chart->panel_count; i++)
+        for (const Series *series = chart->panels[i].series; series; series = series->next)
+            for (Point *point = series->first; point; point = point->next)
+                point->y += DODGE * (series->legend - (models - 1) / 2.0) / models;
+}
+
+static Status draw_scores(const ScoreList *list) {
+    Names drawn = list->metrics;
+    if (drawn.count > MOST_METRICS_DRAWN)
+        TRY(names_split(list->chart->arena, MAIN_METRICS, ',', &drawn));
+    bool has_pooled = false, has_interval = false, has_fold_sd = false, has_parts = false;
+    for (const Score *score = list->first; score; score = score->next) {
+        has_pooled |= group_is(score, GROUP_POOLED);
+        has_interval |= group_is(score, GROUP_POOLED) && !isnan(score->low);
+        has_fold_sd |= group_is(score, GROUP_FOLDS) && !isnan(score->sd);
+        has_parts |= !group_is(score, GROUP_POOLED) && !group_is(score, GROUP_FOLDS) && !is_of_marker(score);
+    }
+    // With a row per model there is room for one of the two, and a score is better shown with its spread.
+    const char *hidden = has_pooled && (has_interval || !has_fold_sd) ? GROUP_FOLDS : GROUP_POOLED;
+    for (const Score *score = list->first; score; score = score->next)
+        if (names_find(drawn, score->metric) >= 0 && (has_parts || !group_is(score, hidden)))
+            TRY(add_score(list->chart, score, has_parts));
+    dodge(list->chart);
+    return STATUS_OK;
+}
+
+Status chart_scores(Table *table, Chart *chart, bool *known) {
+    bool is_wide = names_find(table->header, "model") == 0 && names_find(table->header, "group") == 1 &&
+                   names_find(table->header, "n") == 2;
+    *known = is_wide || table_has_columns(table, SCORES_COLUMNS) || table_has_columns(table, CLASSES_COLUMNS);
+    ScoreList list = {.chart = chart};
+    list.end = &list.first;
+    for (bool found = *known; found;) {
+        TRY(table_next(table, &found));
+        if (found)
+            TRY(read_row(table, &list));
+    }
+    return draw_scores(&list);
+}

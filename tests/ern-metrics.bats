@@ -1,0 +1,181 @@
+#!/usr/bin/env bats
+# ern-metrics on tables. tests/unit/report.c and ern-metrics-study.bats give it streams.
+
+load helpers
+
+ORACLE=${METRICS_ORACLE:-$ROOT/tests/oracle/metrics}
+
+# agrees FILE: standard input has the file's rows, in order, with numbers equal to within rounding.
+agrees() {
+    awk -F '\t' 'NR == FNR { wanted[++rows] = $0; next }
+        { cells = split(wanted[FNR], cell, "\t")
+          for (i = 1; i <= cells; i++) {
+              numbers = cell[i] ~ /^-?[0-9]/ && $i ~ /^-?[0-9]/
+              if (numbers ? (cell[i] - $i) ^ 2 > 1e-14 * (1 + $i ^ 2) : cell[i] != $i) {
+                  print "expected: " wanted[FNR] "\n     got: " $0; bad = 1; break } }
+          seen++ }
+        END { if (seen != rows) print seen + 0 " rows, not " rows; exit bad || seen != rows }' "$1" -
+}
+
+tsv() {
+    ern-metrics --format tsv "$@" | tail -n +2
+}
+
+# score METRIC ARGUMENT..: the pooled value for each model.
+score() {
+    tsv --groups pooled --metrics "$@" | awk -F '\t' '$3 !~ /:/ { print $4 }' | xargs
+}
+
+small() {
+    printf '%s\n' subject,month,truth,p_CN,p_AD a,5.9,CN,0.9,0.1 a,12.2,AD,0.6,0.4 b,6.1,AD,0.2,0.8 c,30,CN,0.7,0.3
+}
+
+@test "scores, their bootstrap intervals and their spread over folds agree with scikit-learn" {
+    tsv --bootstrap 40 "$ORACLE"/{ties,full,absent,convert,single}.csv | agrees "$ORACLE/scores.tsv"
+}
+
+@test "paired differences and the corrected t-test agree with SciPy" {
+    tsv --bootstrap 40 --against ties --metrics mauc,bca,brier "$ORACLE"/{ties,full}.csv | grep ' vs ' |
+        agrees "$ORACLE/against.tsv"
+}
+
+@test "the figures' tables agree with scikit-learn" {
+    for table in reliability confidence errors threshold risk roc confusion classes; do
+        tsv --table "$table" "$ORACLE/ties.csv" | agrees "$ORACLE/$table.tsv"
+    done
+}
+
+@test "the boosted trees' forecasts of the real cohorts get their known scores" {
+    need_cohort pbcseq.l2c.csv
+    need_cohort paquid.l2c.csv
+    run -0 --separate-stderr ern-metrics --table comparison --decimals 5 "$COHORTS"/{pbcseq,paquid}.l2c.csv \
+        --metrics mauc,mauc_ovr,bca,accuracy,balanced_accuracy,ece,brier,log_loss
+    equal "$(xargs <<<"${lines[1]}")" "pbcseq.l2c 1022 0.83824 0.86012 0.71608 0.71037 0.62034 0.04399 0.35203 0.60399"
+    equal "$(xargs <<<"${lines[2]}")" "paquid.l2c 1189 0.84175 0.84175 0.62306 0.84020 0.62306 0.02265 0.21967 0.34714"
+}
+
+@test "full confidence falls in the last bin, and an absent class gets a note" {
+    printf '%s\n' subject,truth,p_CN,p_MCI,p_AD x,CN,0.92,0.08,0 y,MCI,1,0,0 >edge.csv
+    equal "$(score ece edge.csv 2>notes)" 0.46
+    contains "$(<notes)" "the class AD is absent"
+}
+
+@test "the order of rows and columns, and the number of threads, change no byte" {
+    ern-metrics --format tsv --bootstrap 200 --threads 1 m="$ORACLE/full.csv" >one
+    { head -n 1 "$ORACLE/full.csv" && tail -n +2 "$ORACLE/full.csv" | sort -t , -k 5; } |
+        awk -F , -v OFS=, '{ print $10, $7, $4, $5, $9, $2, $6, $1, $8, $3 }' >shuffled.csv
+    ern-metrics --format tsv --bootstrap 200 --threads 3 m=shuffled.csv | cmp - one
+    ern-metrics --format tsv --bootstrap 200 --seed 1 m=shuffled.csv >other
+    run -1 cmp -s one other
+}
+
+@test "a file as a spreadsheet or pandas saves it gives the clean file's result" {
+    printf '%s\n' subject,truth,p_3,p_4 1,3,0.75,0.25 2,4,0.5,0.5 3,4,0.125,0.875 | tsv >clean
+    printf '\xef\xbb\xbfMy forecasts;;;\r\nSubject;TRUTH;p_3;p_4\r\n1;3;0,75;0,25\r\n\r\n"2";4;0,5;0,5\r\n3;4;0,125;0,875\r\n' |
+        tsv | cmp - clean
+    printf '%s\n' ,subject,truth,p_3,p_4 0,1.0,3.0,0.75,0.25 1,2.0,4.0,0.5,0.5 2,3.0,4.0,0.125,0.875 3,4.0,,, |
+        tsv 2>notes | cmp - clean
+    contains "$(<notes)" "rows with no truth are not scored: 1"
+}
+
+@test "a row with no prediction is wrong, not a forecast of the first class" {
+    printf '%s\n' subject,truth,p_CN,p_AD,uncertainty a,CN,0.5,0.5,1 b,CN,0.9,0.1,0.1 c,AD,0.2,0.8,0.2 d,AD,0.3,0.7,0.3 >f.csv
+    equal "$(score accuracy,unanswered,accuracy_answered f.csv 2>notes)" "0.75 1 1"
+    contains "$(<notes)" "1 of 4 rows have no prediction"
+    contains "$(tsv --table confusion f.csv)" $'CN\t(none)\t1'
+}
+
+@test "abstaining on a wrong forecast improves no score" {
+    printf '%s\n' subject,truth,p_CN,p_AD,predicted a,CN,0.4,0.6,AD b,CN,0.9,0.1,CN c,AD,0.2,0.8,AD >answers.csv
+    sed '2s/AD$//' answers.csv >abstains.csv
+    local metrics=mauc,bca,accuracy,balanced_accuracy,ece,ece_u,avu,aurc
+    equal "$(score $metrics abstains.csv)" "$(score $metrics answers.csv)"
+}
+
+@test "--by groups by horizon, class, word and number" {
+    small | paste -d , - <(printf '%s\n' horizon,site,age 6,x,60 12,x,60 12.5,y,70 61,,80) >f.csv
+    equal "$(tsv --metrics accuracy --by horizon,class --by site --by age f.csv | cut -f 2,4,8 | xargs)" \
+        "pooled 0.75 4 horizon<=12 0.5 2 horizon=12-24 1 1 horizon>60 1 1 class=CN 1 2 class=AD 0.5 2 \
+site=x 0.5 2 site=y 1 1 site=NA 1 1 age=60 0.5 2 age=70 1 1 age=80 1 1"
+    equal "$(tsv --metrics accuracy --by age --cuts 65 --groups age f.csv | cut -f 2,8 | xargs)" "age<=65 2 age>65 2"
+    refuses 2 'nothing is known of "sex"' ern-metrics --by sex f.csv
+}
+
+@test "a rival may round its months, but must cover the same rows" {
+    small >ours.csv
+    printf '%s\n' p_AD,p_CN,truth,month,subject 0,1,CN,30,c 1,0,AD,12,a 0,1,CN,6,a 1,0,AD,6,b >rival.csv
+    equal "$(score accuracy --against ours ours.csv rival.csv)" "0.75 1 0.25"
+    sed 's/,12,/,13,/' rival.csv >late.csv
+    refuses 65 "late.csv:3: ours has no forecast of subject a at month 13" ern-metrics --against ours ours.csv late.csv
+    sed 2d rival.csv >short.csv
+    refuses 65 "ours.csv:5: short has no forecast of subject c" ern-metrics --against ours ours.csv short.csv
+    sed '2s/CN/AD/' rival.csv >relabelled.csv
+    refuses 65 "with the truth AD" ern-metrics --against ours ours.csv relabelled.csv
+    refuses 2 "choose from ours, rival" ern-metrics --against theirs ours.csv rival.csv
+}
+
+@test "folds are paired by their subjects, not by their numbers" {
+    awk -F , -v OFS=, 'NR > 1 { $2 = "Fold" 4 - $2 } 1' "$ORACLE/full.csv" >full.csv
+    tsv --bootstrap 40 --against ties --metrics mauc,bca,brier "$ORACLE/ties.csv" full.csv | grep ' vs ' |
+        agrees "$ORACLE/against.tsv"
+    awk -F , -v OFS=, 'NR > 1 { $2 = $1 < "s12" } 1' "$ORACLE/full.csv" >full.csv
+    equal "$(tsv --against ties "$ORACLE/ties.csv" full.csv 2>notes | grep -c 'folds vs')" 0
+    contains "$(<notes)" "no t-test"
+}
+
+@test "tables under one name are gathered, unless they share a subject" {
+    small >all.csv
+    sed 2,3d all.csv >part=1.csv
+    sed 4,5d all.csv >part=2.csv
+    equal "$(tsv all=part=1.csv all=part=2.csv)" "$(tsv all.csv)"
+    contains "$(tsv part=1.csv)" "part=1"
+    refuses 65 "subject b is also in" ern-metrics m=all.csv m=part=1.csv
+}
+
+@test "the converter report has a row per fold, then their mean and SD" {
+    run -0 ern-metrics --table converter "$ORACLE/convert.csv"
+    contains "$(xargs <<<"${lines[0]}")" "model group n log_loss accuracy balanced_accuracy mauc precision recall f1"
+    equal "$(tail -n +2 <<<"$output" | awk '{ print $2 }' | xargs)" "pooled fold=0 fold=1 fold=2 fold=3 folds"
+    contains "${lines[6]}" " ± "
+    refuses 65 "not stable and converter" ern-metrics --table converter "$ORACLE/ties.csv"
+}
+
+# shellcheck disable=SC2016
+@test "names stay text in every format" {
+    small >f.csv
+    local name='@a_b "c" `d` 5% & \e|<f>'
+    only() { ern-metrics --table comparison --metrics mauc --format "$1" "$name=f.csv"; }
+    contains "$(only text)" "$name"
+    contains "$(only tsv)" $'"\'@a_b ""c"" `d` 5% & \\e|<f>"\t'
+    contains "$(only json)" '"model": "@a_b \"c\" `d` 5% & \\e|<f>"'
+    contains "$(only markdown)" '| @a_b "c" \`d\` 5% \& \\e\|\<f\> |'
+    contains "$(only latex)" '5\% \& \textbackslash{}e\textbar{}\textless{}f\textgreater{} & 4 & 1.0000 \\'
+}
+
+@test "an undefined score is NA, or null" {
+    equal "$(score mauc,bca "$ORACLE/single.csv")" "NA NA"
+    contains "$(ern-metrics --format json --metrics mauc "$ORACLE/single.csv")" '"value": null'
+}
+
+@test "a bad table is refused with its line, and leaves no file" {
+    bad() { small | sed "$1" >f.csv && refuses 65 "$2" ern-metrics -o out f.csv && [ ! -e out ]; }
+    bad '3s/AD/MCI/' 'f.csv:3: "MCI" in column truth is not among the classes'
+    bad '2s/0.9,0.1/90,10/' 'f.csv:2: "90" in column p_CN is not a number from 0 to 1'
+    bad '2s/0.9/0.5/' "f.csv:2: the p_ columns sum to 0.6"
+    bad '4s/0.8//' 'f.csv:4: "" in column p_AD'
+    bad '4s/6.1//' "f.csv:4: only some rows have a month"
+    bad '5s/$/,1/' "f.csv:5: the row has 6 fields"
+    bad '1s/truth/truht/' 'the nearest is "truht"'
+    bad '1s/p_AD/AD/' "p_<class>"
+    bad '1s/p_AD/p_CN/' "stands twice"
+    bad '2,5d' "nothing to score"
+    bad d "is empty"
+}
+
+@test "flags that do not fit are usage errors" {
+    small >f.csv
+    refuses 2 "the nearest is mauc" ern-metrics --metrics muac f.csv
+    refuses 2 "go only with" ern-metrics --table roc --by class f.csv
+    refuses 2 "rising numbers" ern-metrics --by month --cuts 9,3 f.csv
+    refuses 2 "no group" ern-metrics --groups folds f.csv
+}

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+
+load helpers
+
+ORACLE=$ROOT/tests/oracle/metrics
+
+table() {
+    ern-metrics --format tsv --table "$@" "$ORACLE"/{ties,full}.csv 2>/dev/null
+}
+
+# draws FILE PART..: the SVG of the file holds each part, and gnuplot has nothing to say.
+draws() {
+    ern-plot -o figure.svg "$1" 2>warnings
+    equal "$(<warnings)" ""
+    for part in "${@:2}"; do
+        grep -qF -- "$part" figure.svg || { echo "$1: no $part" && false; }
+    done
+}
+
+patient() {
+    printf '%s\n' subject,fold,month,horizon,truth,p_CN,p_AD,predicted,uncertainty,set,MMSE,MMSE_low,MMSE_high \
+        a,,18,6,CN,0.9,0.1,CN,0.1,CN,28,27,29 'a,,24,12,,0.6,0.4,CN,0.3,CN|AD,26,24,28' b,,6,6,,0.2,0.8,AD,0.2,AD,19,,
+}
+
+@test "each of ern-metrics' tables is recognised, and drawn without a warning" {
+    while IFS=: read -r name part; do
+        table "$name" >"$name.tsv"
+        draws "$name.tsv" "$part"
+        contains "$(ern-plot "$name.tsv" 2>&1)" "$part"
+    done <<'END'
+scores:Mean ± SD over folds
+comparison:brier
+reliability:Confidence as 1 - u
+confidence:Share of forecasts
+errors:Forecasts of MCI, by max p
+threshold:Uncertainty threshold
+risk:Coverage
+roc:AD against the rest
+confusion:(none)
+classes:specificity
+END
+}
+
+@test "groups and differences get rows and panels of their own" {
+    table scores --by class --against ties --bootstrap 20 >scores.tsv
+    draws scores.tsv "class=MCI" "brier vs ties" "95% interval"
+}
+
+@test "a training log gets a line per fold and member, and no empty panel" {
+    printf '%s\n' model,fold,trial,member,epoch,loss,validation_loss,validation_mauc,validation_bca,kept \
+        m,0,0,0,{1,2},3,4,NA,NA,1 m,1,0,0,{1,2},5,6,NA,NA,1 >log.csv
+    draws log.csv "Training loss" "Validation loss"
+    run -1 grep -q mAUC figure.svg
+    contains "$(ern-plot --format gp log.csv)" $'2 3 0 0\n\n1 5 0 0'
+}
+
+@test "the suffix chooses the type" {
+    table roc >roc.tsv
+    for type in png pdf svg gp; do ern-plot -o "roc.$type" roc.tsv; done
+    equal "$(head -c 4 roc.png | tail -c 3) $(head -c 4 roc.pdf) $(head -c 5 roc.svg)" "PNG %PDF <?xml"
+    gnuplot -d roc.gp | cmp - roc.svg
+    refuses 2 "the suffix is not one of" ern-plot -o roc.jpg roc.tsv
+}
+
+@test "one subject's forecast is drawn from ern-predict's table" {
+    patient >all.csv
+    patient | sed 2,3d >one.csv
+    draws one.csv "Subject b" MMSE
+    contains "$(ern-plot --subject a --format gp all.csv)" $'18 28 27 29\n24 26 24 28\nEND'
+    refuses 2 "as in --subject a" ern-plot all.csv
+    refuses 65 'no forecast of subject "c"' ern-plot --subject c all.csv
+    refuses 2 "the nearest is MMSE" ern-plot --subject a --markers MMES all.csv
+}
+
+# shellcheck disable=SC2016
+@test "names stay text" {
+    local name='@a `echo x` "b" 5%d %s \n c_d^e & <f> # ; $g '\''h'
+    local in_svg='@a `echo x` "b" 5%d %s \n c_d^e &amp; &lt;f> # ; $g '\''h'
+    for kind in comparison risk confusion; do
+        ern-metrics --format tsv --table $kind "$name=$ORACLE/ties.csv" >"$kind.tsv"
+        draws "$kind.tsv" "$in_svg"
+    done
+}
+
+@test "a failure leaves the old figure as it was" {
+    echo old >figure.svg
+    table roc >roc.tsv
+    refuses 65 "no table that can be drawn" ern-plot -o figure.svg <(printf 'a,b\n1,2\n')
+    refuses 65 "no defined value" ern-plot -o figure.svg <(head -n 1 roc.tsv)
+    refuses 65 "is not a number" ern-plot -o figure.svg <(sed '3s/[0-9.]*$/x/' roc.tsv)
+    mkdir bin
+    refuses 1 "cannot run gnuplot" env PATH="$PWD/bin" "$(command -v ern-plot)" -o figure.svg roc.tsv
+    printf '#!/bin/sh\necho half\nexit 1\n' >bin/gnuplot && chmod +x bin/gnuplot
+    refuses 1 "gnuplot failed" env PATH="$PWD/bin" "$(command -v ern-plot)" -o figure.svg roc.tsv
+    equal "$(<figure.svg)" old
+}

@@ -1,0 +1,76 @@
+#include "cli/options.h"
+#include "plot/figures.h"
+#include "stream/safetensors.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { FROM_SUFFIX = -1 };
+
+static Status type_from_suffix(Arena *arena, const char *path, int *type) {
+    Names suffixes;
+    TRY(names_split(arena, PICTURE_TYPES, '|', &suffixes));
+    const char *dot = !path || strcmp(path, "-") == 0 ? ".txt" : strrchr(path, '.');
+    for (*type = 0; dot && *type < suffixes.count; ++*type)
+        if (strcasecmp(dot + 1, suffixes.items[*type]) == 0)
+            return STATUS_OK;
+    return FAIL(STATUS_USAGE, "%s: the suffix is not one of %s; change it, or give --format", path, PICTURE_TYPES);
+}
+
+static Status read_chart(Arena *arena, Input input, PatientChoice choice, Chart *chart) {
+    if (stream_is_next(input)) {
+        Stream *stream = NULL;
+        TRY(stream_read(arena, input, "study", &stream));
+        return chart_patient_stream(stream, choice, chart);
+    }
+    Table *table = NULL;
+    bool known = false;
+    TRY(table_open(arena, input, (TableHints){0}, &table));
+    TRY(chart_patient_table(table, choice, chart, &known));
+    if (!known && (choice.subject || choice.markers.count))
+        return FAIL(STATUS_USAGE, "%s: --subject and --markers go only with ern-predict's output", input.name);
+    if (!known)
+        TRY(chart_curves(table, chart, &known));
+    if (!known)
+        TRY(chart_scores(table, chart, &known));
+    return known ? STATUS_OK
+                 : TABLE_FAIL(table, "these columns are no table that can be drawn; give ern-predict's output, or "
+                                     "that of ern-metrics --format tsv");
+}
+
+static Status run(Arena *arena, int argc, char **argv) {
+    const char *path = NULL, *title = NULL;
+    int type = FROM_SUFFIX;
+    PatientChoice choice = {0};
+    const Option options[] = {
+        {"subject", OPTION_TEXT, &choice.subject, "ID", .help = "whose history and forecast to draw"},
+        {"markers", OPTION_LIST, &choice.markers, "A,B,..", .help = "which of their markers (default the first five)"},
+        {"title", OPTION_TEXT, &title, "TEXT", .help = "a heading for the figure"},
+        {"format", OPTION_CHOICE, &type, PICTURE_TYPES,
+         .help = "the type of figure (default the suffix of -o, or txt)"},
+        output_option(&path),
+    };
+    const Command command = {"[FILE]", "Draw a table from ern-metrics --format tsv, or a forecast from ern-predict.",
+                             options, COUNT_OF(options), 1};
+    Names operands;
+    TRY(options_parse(arena, &command, argc, argv, &operands));
+    if (type == FROM_SUFFIX)
+        TRY(type_from_suffix(arena, path, &type));
+    Input input;
+    Output *output = NULL;
+    Chart *chart = NULL;
+    TRY(output_open(arena, path, &output));
+    if ((type == PICTURE_PNG || type == PICTURE_PDF) && isatty(fileno(output->file)))
+        return FAIL(STATUS_USAGE, "a terminal cannot show this type of figure; give -o FILE");
+    TRY(input_open(arena, operands.items[0], &input));
+    ALLOC(arena, chart, 1);
+    chart->arena = arena;
+    TRY(read_chart(arena, input, choice, chart));
+    if (title)
+        chart->title = title;
+    return chart_render(chart, (PictureType)type, output);
+}
+
+int main(int argc, char **argv) {
+    return run_program(run, argc, argv);
+}
