@@ -30,7 +30,7 @@ Page page_lay_out(const Chart *chart, int panels) {
             fmax(page.panel_width, labels + LETTER_WIDTH * longest((Names){(const char *[]){panel->title}, 1}) + 0.7);
     }
     page.rows = divide_up(panels, page.columns);
-    double entry_width = LETTER_WIDTH * (longest(chart->legend) + LEGEND_SAMPLE_LETTERS);
+    double entry_width = LETTER_WIDTH * (1.15 * longest(chart->legend) + LEGEND_SAMPLE_LETTERS);
     page.width = fmax(page.columns * page.panel_width, entry_width);
     page.legend_columns = max_int(1, (int)(page.width / entry_width));
     page.legend_height = chart->legend.count

@@ -127,7 +127,13 @@ static Status write_panel(const Script *script, const Panel *panel) {
     int number = 0;
     for (const Series *series = panel->series; series; series = series->next)
         write_data(file, series, number++);
-    TRY(write_string(script, "unset arrow\nset title ", panel->title, script->is_text ? "\n" : " offset 0,-0.6\n"));
+    // Text cannot be turned on its side, so the vertical axis is named in the title.
+    const char *title = panel->title, *heading = script->chart->title;
+    if (script->is_text && panel->y.label)
+        TAKE(title, arena_printf(script->arena, "%s (%s)", title, panel->y.label));
+    if (script->is_text && heading)
+        TAKE(title, arena_printf(script->arena, "%s: %s", heading, title));
+    TRY(write_string(script, "unset arrow\nset title ", title, script->is_text ? "\n" : " offset 0,-0.6\n"));
     TRY(write_axis(script, 'x', axis_fitted(panel, true)));
     TRY(write_axis(script, 'y', axis_fitted(panel, false)));
     if (!script->is_text) {
@@ -182,7 +188,8 @@ static Status write_legend(const Script *script, Page page) {
     Names legend = script->chart->legend;
     fprintf(script->file,
             "unset arrow; unset title; unset xlabel; unset ylabel; unset tics; unset border; unset grid\n"
-            "set origin 0,0; set size 1,1\nset key at screen 0.5,%g center top horizontal maxcols %d width 1\n",
+            "set origin 0,0; set size 1,1; set margins 0,0,0,0\n"
+            "set key at screen 0.5,%g center top horizontal maxcols %d width 1\n",
             (page.legend_height - LEGEND_GAP) / page.height, page.legend_columns);
     for (int i = 0; i < legend.count; i++) {
         fputs(i ? ", keyentry" : "plot [0:1][0:1] NaN notitle, keyentry", script->file);
@@ -203,7 +210,7 @@ Status chart_write_script(const Chart *chart, PictureType type, FILE *file) {
     Page page = page_lay_out(chart, panels);
     fputs("set encoding utf8\nset format '%.8g'\n", file);
     if (script.is_text) {
-        fputs("set terminal dumb size 79,24 noenhanced\nset tics nomirror scale 0\nset key below\n", file);
+        fputs("set terminal dumb size 79,24 noenhanced\nset tics nomirror scale 0\nset key below width 2\n", file);
     } else {
         write_terminal(file, type, page);
         TRY(write_string(&script, "set multiplot title ", chart->title, "\n"));

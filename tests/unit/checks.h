@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -26,3 +27,5 @@
 #define REFUSED(call, status, part)                                                                                    \
     REQUIRE((call) == (status) && strstr(failure_message(), part),                                                     \
             "%s: wanted \"%s\", and the last failure is \"%s\"", #call, part, failure_message())
+
+#define NEAR(actual, expected) REQUIRE(fabs((actual) - (expected)) < 1e-7, "%s is %.12g", #actual, (double)(actual))
