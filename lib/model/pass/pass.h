@@ -1,0 +1,123 @@
+// The network's arithmetic is written once, in this folder, cells/ and losses/, and compiled by every engine.
+//
+// A tile of subjects is worked on by a group: one CPU thread, or one CUDA block. Before including these headers an
+// engine defines how a group loops:
+//
+//   PASS, PASS_INLINE      the qualifiers of a function, and of one that must be inlined
+//   EACH_ITEM(i, n)        shares subjects out over the group; tile_sync() waits for all of it
+//   EACH_LANE(j, n)        steps through a padded row, a `Lanes` of floats at a time, with load() and store()
+//   EACH_SCALAR(i, n)      shares scalar work out over an item's lanes; lanes_sync() waits for all of those
+//   store_scalar           writes a value that all of an item's lanes hold
+//   lanes_total, lanes_peak, scalars_total    reduce over an item, in a fixed order
+//   splat, choose, lanes_min, lanes_max, lanes_exp, lanes_sqrt, LaneBits, load_bits, lane_indices, bits_to_lanes
+//   multiply               out = in W, or out += in W; a row's result does not depend on the other rows
+#pragma once
+
+#include "base/random.h"
+#include "model/batch.h"
+#include "model/rows.h"
+
+#include <math.h>
+
+typedef struct {
+    const Network *network;
+    const Sequences *data;
+    Batch batch;
+    Capacity capacity;
+    float *work;
+    const float *weights;
+    const float *packed, *transposed; // the engine's own arrangement of the matrices, for multiply
+    float *totals;                    // [PADDING] the batch's tally
+    float *answers, *shares;          // the request's
+} Pass;
+
+// A tile's subjects that are still running at one step.
+typedef struct {
+    Tile tile;
+    int step, count;
+} Front;
+
+PASS float *buffer_row(const Pass *pass, Buffer buffer, int index) {
+    return pass->work + pass->capacity.start[buffer.domain] +
+           (ptrdiff_t)buffer.start * pass->capacity.rows[buffer.domain] + (ptrdiff_t)index * buffer.width;
+}
+
+PASS int first_row(const Pass *pass, Domain domain, int slot) {
+    return batch_column(&pass->batch, domain)[slot];
+}
+
+PASS int row_count(const Pass *pass, Domain domain, int slot) {
+    return first_row(pass, domain, slot + 1) - first_row(pass, domain, slot);
+}
+
+PASS int slot_subject(const Pass *pass, int slot) {
+    return batch_column(&pass->batch, BATCH_SUBJECT)[slot];
+}
+
+// Row `index` of the subject in this slot.
+PASS float *slot_row(const Pass *pass, Buffer buffer, int slot, int index) {
+    return buffer_row(pass, buffer, first_row(pass, buffer.domain, slot) + index);
+}
+
+// The front's rows of a buffer that is PER_STEP or PER_SUBJECT.
+PASS Rows front_rows(const Pass *pass, Front front, Buffer buffer) {
+    bool by_step = buffer.domain == PER_STEP;
+    Rows rows = {buffer_row(pass, buffer, by_step ? front.step : 0),
+                 by_step ? batch_column(&pass->batch, PER_STEP) : NULL, buffer.width, front.tile};
+    return rows;
+}
+
+PASS float *at(const Pass *pass, Front front, Buffer buffer, int item) {
+    return row(front_rows(pass, front, buffer), item);
+}
+
+PASS bool is_last_step(const Pass *pass, Front front, int item) {
+    return front.step + 1 == row_count(pass, PER_STEP, tile_slot(front.tile, item));
+}
+
+PASS const float *weights_of(const Pass *pass, int parameter) {
+    return pass->weights + pass->network->parameters[parameter].offset;
+}
+
+PASS void apply(const Pass *pass, int id, Rows out, Rows in, int count, bool add) {
+    const Parameter *parameter = &pass->network->parameters[id];
+    tile_sync();
+    multiply(out, in, count, pass->packed + parameter->offset, parameter->rows, parameter->width, add);
+    tile_sync();
+}
+
+PASS void apply_transposed(const Pass *pass, int id, Rows out, Rows in, int count, bool add) {
+    const Parameter *parameter = &pass->network->parameters[id];
+    if (parameter->transposed_offset == ABSENT)
+        return;
+    tile_sync();
+    multiply(out, in, count, pass->transposed + parameter->transposed_offset, parameter->width, padded(parameter->rows),
+             add);
+    tile_sync();
+}
+
+// A matrix from the input that it was declared with.
+PASS void project(const Pass *pass, Front front, int id, Buffer out, bool add) {
+    apply(pass, id, front_rows(pass, front, out), front_rows(pass, front, pass->network->parameters[id].input),
+          front.count, add);
+}
+
+// Adds to the gradient of a matrix's input, from the delta that it was declared with.
+PASS void project_back(const Pass *pass, Front front, int id, Buffer input_delta) {
+    apply_transposed(pass, id, front_rows(pass, front, input_delta),
+                     front_rows(pass, front, pass->network->parameters[id].delta), front.count, true);
+}
+
+PASS void accumulate(float *to, Lanes value) {
+    store(to, load(to) + value);
+}
+
+PASS void clear_row(float *to, int width) {
+    EACH_LANE (j, width)
+        store(to + j, splat(0));
+}
+
+PASS void copy_row(float *to, const float *from, int width) {
+    EACH_LANE (j, width)
+        store(to + j, load(from + j));
+}

@@ -1,0 +1,103 @@
+// The time loop that every cell shares, forward and backward, over one tile of subjects.
+#pragma once
+
+#include "model/cells/all.h"
+#include "model/pass/attention.h"
+#include "model/pass/inputs.h"
+
+PASS int running_count(const Pass *pass, Tile tile, int step) {
+    int count = 0;
+    while (tile_slot(tile, count) < pass->batch.count && row_count(pass, PER_STEP, tile_slot(tile, count)) > step)
+        count++;
+    return count;
+}
+
+PASS int data_step(const Pass *pass, Front front, int item) {
+    return pass->data->first_step[slot_subject(pass, tile_slot(front.tile, item))] + front.step;
+}
+
+// On the grid, the top layer recurs on the attention's context rather than on its own state.
+PASS bool recurs_on_context(const Network *network, int depth) {
+    const Settings *settings = &network->settings;
+    return settings->attention && settings->method == METHOD_GRID && depth == settings->layers - 1;
+}
+
+PASS void begin_step(const Pass *pass, Front front, int item) {
+    const Network *network = pass->network;
+    int slot = tile_slot(front.tile, item), data_row = pass->data->step_row[data_step(pass, front, item)];
+    if (front.step == 0)
+        begin_subject(pass, slot);
+    if (network->settings.method == METHOD_GRID)
+        read_grid_step(pass, front, item, data_row);
+    else
+        read_visit_step(pass, front, item, data_row);
+    for (int depth = 0; depth < network->settings.layers; depth++) {
+        const Layer *layer = &network->layers[depth];
+        Buffer from = recurs_on_context(network, depth) ? network->attention.context : layer->state;
+        const float *previous = slot_row(pass, from, slot, max_int(front.step - 1, 0));
+        const float *mask = at(pass, front, layer->mask, item);
+        float *recurrent = at(pass, front, layer->recurrent, item);
+        EACH_LANE (j, from.width)
+            store(recurrent + j, front.step ? load(mask + j) * load(previous + j) : splat(0));
+    }
+}
+
+PASS void sweep_forward(const Pass *pass, Tile tile) {
+    const Network *network = pass->network;
+    const Settings *settings = &network->settings;
+    Front front = {tile, 0, 0};
+    for (; (front.count = running_count(pass, tile, front.step)) > 0; front.step++) {
+        EACH_ITEM (item, front.count)
+            begin_step(pass, front, item);
+        for (int depth = 0; depth < settings->layers; depth++)
+            cell_forward(pass, front, &network->layers[depth]);
+        if (settings->attention)
+            attention_forward(pass, front, network->layers[settings->layers - 1].state);
+        if (settings->method == METHOD_GRID)
+            guess_next_step(pass, front);
+    }
+}
+
+// Starts the deltas of this step's states and context, from the next step's recurrence and from the head.
+PASS void begin_backward_step(const Pass *pass, Front front, int item) {
+    const Network *network = pass->network;
+    bool last = is_last_step(pass, front, item);
+    int top = network->settings.layers - 1, width = network->layers[0].state.width;
+    float *context_delta = network->settings.attention ? at(pass, front, network->attention.context_delta, item) : NULL;
+    for (int depth = 0; depth <= top; depth++) {
+        const Layer *layer = &network->layers[depth];
+        bool on_context = recurs_on_context(network, depth);
+        const float *mask = at(pass, front, layer->mask, item), *next = at(pass, front, layer->recurrent_delta, item);
+        float *state_delta = at(pass, front, layer->state_delta, item);
+        EACH_LANE (j, width) {
+            Lanes carried = last ? splat(0) : load(mask + j) * load(next + j);
+            store(state_delta + j, on_context ? splat(0) : carried);
+            if (context_delta && depth == top)
+                store(context_delta + j, on_context ? carried : splat(0));
+        }
+    }
+    int anchor = pass->data->step_anchor[data_step(pass, front, item)];
+    for (int i = 0; anchor != ABSENT && i < network->head.source_count; i++) {
+        Buffer from = network->head.sources[i].delta;
+        const float *delta = slot_row(pass, from, tile_slot(front.tile, item), anchor);
+        float *to = i == 0 ? at(pass, front, network->layers[top].state_delta, item) : context_delta;
+        EACH_LANE (j, to ? from.width : 0)
+            accumulate(to + j, load(delta + j));
+    }
+}
+
+PASS void sweep_backward(const Pass *pass, Tile tile) {
+    const Network *network = pass->network;
+    const Layer *top = &network->layers[network->settings.layers - 1];
+    if (running_count(pass, tile, 0) == 0)
+        return;
+    for (int step = row_count(pass, PER_STEP, tile_slot(tile, 0)) - 1; step >= 0; step--) {
+        Front front = {tile, step, running_count(pass, tile, step)};
+        EACH_ITEM (item, front.count)
+            begin_backward_step(pass, front, item);
+        if (network->settings.attention)
+            attention_backward(pass, front, top->state, top->state_delta);
+        for (int depth = network->settings.layers - 1; depth >= 0; depth--)
+            cell_backward(pass, front, &network->layers[depth]);
+    }
+}
