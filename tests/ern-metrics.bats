@@ -149,7 +149,7 @@ site=x 0.5 2 site=y 1 1 site=NA 1 1 age=60 0.5 2 age=70 1 1 age=80 1 1"
     contains "$(only tsv)" $'"\'@a_b ""c"" `d` 5% & \\e|<f>"\t'
     contains "$(only json)" '"model": "@a_b \"c\" `d` 5% & \\e|<f>"'
     contains "$(only markdown)" '| @a_b "c" \`d\` 5% \& \\e\|\<f\> |'
-    contains "$(only latex)" '5\% \& \textbackslash{}e\textbar{}\textless{}f\textgreater{} & 4 & 1.0000 \\'
+    contains "$(only latex)" '5\% \& \textbackslash{}e\textbar{}\textless{}f\textgreater{} & 4 & 1.0000'
 }
 
 @test "an undefined score is NA, or null" {

@@ -19,7 +19,7 @@ double share(double part, double whole);
 typedef struct AucRanking AucRanking;
 typedef struct RiskRanking RiskRanking;
 
-Status auc_rank(Arena *arena, Cases cases, const AucRanking **ranking);
+Status auc_rank(Arena *arena, Cases cases, const AucRanking **ranked);
 
 // `weight` is by subject, and `scratch` has room for count + 1 values.
 void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch, double *pairwise,
@@ -27,5 +27,5 @@ void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch
 
 // The cases from the most confident, each with its error as the value.
 Status risk_order(Arena *arena, Cases cases, ConfidenceKind kind, Ranked **order);
-Status risk_rank(Arena *arena, Cases cases, ConfidenceKind kind, const RiskRanking **ranking);
+Status risk_rank(Arena *arena, Cases cases, ConfidenceKind kind, const RiskRanking **ranked);
 double risk_area(const RiskRanking *ranking, const int32_t *weight);

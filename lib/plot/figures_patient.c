@@ -92,11 +92,10 @@ static Status add_visits(Chart *chart, const Cohort *cohort, int subject, Names 
         int class = label == NO_LABEL ? -1 : names_find(classes, variables->classes.items[label]);
         if (class >= 0)
             TRY(add_class_point(chart, class, mark, month, DIAGNOSIS_HEIGHT));
-        const float *values = cohort->values + (size_t)visit * (size_t)column_count(variables);
         for (int marker = 0; marker < markers.count; marker++) {
             int column = names_find(variables->markers, markers.items[marker]);
             TRY(chart_add(chart, &chart->panels[1 + marker], (Series){NO_LEGEND, .mark = mark},
-                          (Point){month, .y = column < 0 ? NAN : values[column]}));
+                          (Point){month, .y = column < 0 ? NAN : cohort_value(cohort, visit, column)}));
         }
     }
     return STATUS_OK;

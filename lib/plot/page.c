@@ -56,7 +56,7 @@ Axis axis_fitted(const Panel *panel, bool is_x) {
         }
     }
     double margin = fmax(high > low ? 0.06 * (high - low) : 0.01, 1e-4 * fabs(high));
-    bool stands_on_zero = !is_x && panel->series->mark == MARK_BAR;
+    bool stands_on_zero = !is_x && panel->series && panel->series->mark == MARK_BAR;
     axis.low = stands_on_zero ? 0 : low - margin;
     axis.high = high + margin;
     return axis;

@@ -23,11 +23,11 @@ static const struct {
     [MARK_WEIGHTED_LINE] = {"1:2:(0.25 + 1.1 * sqrt($3))", "linespoints lw 1.2 ps variable", .has_points = true},
     [MARK_POINT] = {"1:2", "points ps 0.8", .has_points = true},
     [MARK_OPEN_POINT] = {"1:2", "points ps 0.8 lw 1.2", .has_points = true},
-    [MARK_BAND] = {"1:3:4", "filledcurves fs transparent solid 0.2 noborder"},
+    [MARK_BAND] = {"1:3:4", .style = "filledcurves fs transparent solid 0.2 noborder"},
     [MARK_WHISKER_Y] = {"1:2:3:4", "yerrorbars lw 1.2 ps 0", .has_points = true},
     [MARK_WHISKER_X] = {"1:2:3:4", "xerrorbars lw 1.4 ps 0.7", .has_points = true},
-    [MARK_BAR] = {"1:2:3:4:(0):2", "boxxyerror fs solid border rgb 'white'"},
-    [MARK_TILE] = {"1:2:(0.5):(0.5):3", "boxxyerror fs solid border rgb 'white' lc palette"},
+    [MARK_BAR] = {"1:2:3:4:(0):2", .style = "boxxyerror fs solid border rgb 'white'"},
+    [MARK_TILE] = {"1:2:(0.5):(0.5):3", .style = "boxxyerror fs solid border rgb 'white' lc palette"},
 };
 
 typedef struct {

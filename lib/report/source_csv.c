@@ -138,7 +138,8 @@ static Status read_row(const Table *table, const Columns *columns, Entrant *entr
     double probability[MAX_CLASSES];
     uint8_t in_set[MAX_CLASSES] = {0};
     Trait traits[MAX_FACETS];
-    Row row = {.item = {probability, entrant->has_sets ? in_set : NULL}, .traits = traits, .line = table->line};
+    Row row = {
+        .item = {probability, .in_set = entrant->has_sets ? in_set : NULL}, .traits = traits, .line = table->line};
     TRY(read_class(table, columns->truth, classes, &row.item.truth));
     *unscored += row.item.truth < 0;
     if (row.item.truth < 0)

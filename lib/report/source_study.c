@@ -24,10 +24,6 @@ static int find_column(const Variables *variables, const char *name) {
     return covariate >= 0 ? variables->markers.count + covariate : names_find(variables->markers, name);
 }
 
-static float cohort_value(const Cohort *cohort, int visit, int column) {
-    return cohort->values[(size_t)visit * (size_t)column_count(&cohort->variables) + (size_t)column];
-}
-
 void subject_traits(const Cohort *cohort, int subject, Names facets, Trait traits[MAX_FACETS]) {
     traits_clear(traits);
     for (int facet = FOLD_FACET + 1; facet < facets.count; facet++) {
@@ -126,7 +122,8 @@ static Status add_class_rows(const Shard *shard, int index, Entrant *entrant, En
     char fold[TENSOR_NAME_SIZE];
     row_traits(shard, index, entrant->facets, fold, traits);
     Row row = {.item = {probability, entrant->has_sets ? f->in_set + first : NULL, f->uncertainty[index],
-                        f->truth[index], f->predicted[index] == NO_LABEL ? NO_PREDICTION : f->predicted[index]},
+                        f->truth[index],
+                        .predicted = f->predicted[index] == NO_LABEL ? NO_PREDICTION : f->predicted[index]},
                .subject = shard->cohort.subjects.items[f->subject[index]],
                .month = f->month[index],
                .traits = traits,

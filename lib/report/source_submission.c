@@ -88,20 +88,20 @@ static Status offer_row(Submission *submission) {
     return STATUS_OK;
 }
 
-// A volume is compared over ICV: the visit's, else the subject's latest earlier one.
+// A volume is compared over ICV: the visit's, else the subject's latest earlier one. A study with no ICV holds
+// either the ratio, as D4 does, or a volume that cannot be compared.
 static double observed_value(const Cohort *truth, int subject, int visit, int marker) {
-    const Variables *variables = &truth->variables;
-    size_t columns = (size_t)column_count(variables);
-    int column = names_find(variables->markers, TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker]);
-    bool as_submitted = column >= 0;
-    if (!as_submitted && (column = names_find(variables->markers, TADPOLE_MARKER_NAMES[marker])) < 0)
+    int column = names_find(truth->variables.markers, TADPOLE_MARKER_NAMES[marker]);
+    if (column < 0)
         return NAN;
-    double value = truth->values[(size_t)visit * columns + (size_t)column];
-    if (as_submitted)
-        return value;
-    for (int divisor = variables->divisor[column]; divisor >= 0 && visit >= truth->offsets[subject]; visit--)
-        if (truth->values[(size_t)visit * columns + (size_t)divisor] > 0)
-            return value / truth->values[(size_t)visit * columns + (size_t)divisor];
+    double value = cohort_value(truth, visit, column);
+    int divisor = truth->variables.divisor[column];
+    bool is_volume = strcmp(TADPOLE_MARKER_NAMES[marker], TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker]) != 0;
+    if (divisor < 0)
+        return is_volume && value > 1 ? NAN : value;
+    for (; visit >= truth->offsets[subject]; visit--)
+        if (cohort_value(truth, visit, divisor) > 0)
+            return value / cohort_value(truth, visit, divisor);
     return NAN;
 }
 
