@@ -117,13 +117,18 @@ static Status add_training(const Table *table, Chart *chart) {
     return STATUS_OK;
 }
 
-// A model's two rankings share a panel, so that they can be compared.
+// The panels share a scale, so that a model's two rankings can be compared.
 static Status add_risk(const Table *table, Chart *chart) {
-    bool by_max_p = strcmp(named_text(table, "measure"), MEASURE_MAX_P) == 0;
-    Panel panel = {"Solid: by " MEASURE_MAX_P ". Dashed: by " MEASURE_UNCERTAINTY, UNIT_AXIS("Coverage"),
-                   .y = {.label = "Error rate"}};
-    return add_model_point(table, chart, panel, (Series){.mark = by_max_p ? MARK_LINE : MARK_DASHED_LINE}, "coverage",
-                           "risk", 0);
+    char title[TITLE_SIZE];
+    double risk = 0;
+    snprintf(title, sizeof title, "Ranked by %s", named_text(table, "measure"));
+    Panel panel = {title, UNIT_AXIS("Coverage"), .y = {.label = "Error rate"}};
+    TRY(add_model_point(table, chart, panel, (Series){.mark = MARK_LINE}, "coverage", "risk", 0));
+    TRY(named_number(table, "risk", &risk));
+    double top = fmax(chart->panels[0].y.high, 1.05 * risk);
+    for (int i = 0; i < chart->panel_count; i++)
+        chart->panels[i].y.high = top;
+    return STATUS_OK;
 }
 
 static Status add_roc(const Table *table, Chart *chart) {

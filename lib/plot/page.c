@@ -6,9 +6,9 @@
 #include <string.h>
 
 // In inches.
-static const double PANEL_WIDTH = 3.3, PANEL_HEIGHT = 2.9, AXES_HEIGHT = 1.0, LINE_HEIGHT = 0.2, LETTER_WIDTH = 0.075;
+static const double PANEL_WIDTH = 3.3, PANEL_HEIGHT = 2.9, AXES_HEIGHT = 1.0, LINE_HEIGHT = 0.18, LETTER_WIDTH = 0.075;
 
-enum { LEGEND_SAMPLE_LETTERS = 9, LONGEST_LABEL = 100 };
+enum { LEGEND_SAMPLE_LETTERS = 9, LONGEST_LABEL = 100, CURVES_THAT_FIT = 6 };
 
 static int longest(Names names) {
     size_t length = 0;
@@ -19,13 +19,17 @@ static int longest(Names names) {
 
 Page page_lay_out(const Chart *chart, int panels) {
     Page page = {.columns = panels == 4 ? 2 : min_int(panels, 3), .panel_width = PANEL_WIDTH};
+    // Many curves need larger panels, and so does a key to them.
+    double growth = fmax(1, sqrt((double)chart->legend.count / CURVES_THAT_FIT));
     for (const Panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
         Names across = panel->x.categories, down = panel->y.categories;
         int dodged = across.count ? 0 : max_int(chart->legend.count - 1, 0);
         double rows = AXES_HEIGHT + LINE_HEIGHT * (1.3 + 0.4 * dodged) * down.count;
         double labels = LETTER_WIDTH * longest(down), cells = LETTER_WIDTH * (longest(across) + 2) * across.count;
-        page.panel_height = fmax(page.panel_height, down.count && !across.count ? rows : fmax(rows, PANEL_HEIGHT));
-        page.panel_width = fmax(page.panel_width, labels + fmax(cells + 0.7, PANEL_WIDTH - 0.5));
+        page.panel_height =
+            fmax(page.panel_height, down.count && !across.count ? rows : fmax(rows, growth * PANEL_HEIGHT));
+        page.panel_width =
+            fmax(page.panel_width, labels + fmax(cells + 0.7, down.count ? PANEL_WIDTH - 0.5 : growth * PANEL_WIDTH));
         page.panel_width =
             fmax(page.panel_width, labels + LETTER_WIDTH * longest((Names){(const char *[]){panel->title}, 1}) + 0.7);
     }

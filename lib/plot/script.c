@@ -8,7 +8,7 @@
 
 enum { PNG_DOTS_PER_INCH = 300, POINTS_PER_INCH = 72 };
 
-// Okabe and Ito's colours, which colour-blind readers can tell apart; shapes and dashes differ too, for print.
+// Okabe and Ito's colours, which colour-blind readers can tell apart; shapes differ too, for print.
 static const char *const COLOURS[] = {"0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000", "999999"};
 static const int FILLED_SHAPES[] = {7, 5, 9, 13, 11, 15, 3};
 
@@ -89,8 +89,8 @@ static void write_style(const Script *script, const Series *series) {
     if (MARKS[mark].has_points)
         fprintf(script->file, " pt %d",
                 FILLED_SHAPES[max_int(legend, 0) % COUNT_OF(FILLED_SHAPES)] - (mark == MARK_OPEN_POINT));
-    if (mark == MARK_DASHED_LINE || mark == MARK_LINE)
-        fprintf(script->file, " dt %d", mark == MARK_DASHED_LINE ? 2 : 1 + max_int(legend, 0) / 4 % 5);
+    if (MARKS[mark].joined && !MARKS[mark].has_points)
+        fprintf(script->file, " dt %d", mark == MARK_DASHED_LINE ? 2 : 1 + max_int(legend, 0) / COUNT_OF(COLOURS) % 5);
 }
 
 static void write_data(FILE *file, const Series *series, int number) {
@@ -159,7 +159,7 @@ static void write_terminal(FILE *file, PictureType type, Page page) {
     if (type == PICTURE_PNG)
         fprintf(
             file,
-            "set terminal pngcairo size %.0f,%.0f font 'sans,9' fontscale %g linewidth %g pointscale %g dashlength 1",
+            "set terminal pngcairo size %.0f,%.0f font 'sans,9' fontscale %g linewidth %g pointscale %g dashlength 0.6",
             page.width * PNG_DOTS_PER_INCH, page.height * PNG_DOTS_PER_INCH, 0.75 * scale, 0.8 * scale, 0.85 * scale);
     else if (type == PICTURE_PDF)
         fprintf(file, "set terminal pdfcairo size %gin,%gin font 'sans,9' fontscale 0.75 linewidth 1.5", page.width,

@@ -33,10 +33,6 @@ typedef enum {
 #define CLASSES_COLUMNS "model,class,precision,recall,f1,specificity,auc,support"
 #define TRAINING_COLUMNS "model,fold," LOG_COLUMN_NAMES
 
-// The two kinds of confidence, in the column "measure".
-#define MEASURE_MAX_P "max p"
-#define MEASURE_UNCERTAINTY "1 - u"
-
 static inline bool report_is_of_results(Report report) {
     return report <= REPORT_CONVERTER;
 }

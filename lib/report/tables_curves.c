@@ -11,7 +11,7 @@
 
 enum { THRESHOLD_STEPS = 20, RISK_POINTS = 100 };
 
-static const char *const MEASURE_NAMES[CONFIDENCE_KINDS] = {MEASURE_MAX_P, MEASURE_UNCERTAINTY};
+static const char *const MEASURE_NAMES[CONFIDENCE_KINDS] = {"max p", "1 - u"};
 
 // Without an uncertainty of its own, a model's second kind of confidence is its first.
 static ConfidenceKind last_kind(const Entrant *entrant) {
