@@ -7,7 +7,8 @@
 Reliability reliability_of(Cases cases, ConfidenceKind kind, int only) {
     Reliability reliability = {0};
     for (const Case *item = cases.items; item < cases.items + cases.count; item++) {
-        if (only != EVERY_CLASS && most_probable(item->probability, cases.classes) != only)
+        if (only != EVERY_CLASS &&
+            (item->predicted == NO_PREDICTION || most_probable(item->probability, cases.classes) != only))
             continue;
         Claim claim = case_claim(item, cases.classes, kind);
         ConfidenceBin *bin = &reliability.bins[confidence_bin(claim.confidence)];

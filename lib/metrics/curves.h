@@ -24,7 +24,7 @@ typedef struct {
     double area;
 } Roc;
 
-// The bins of ece or ece_u, over the cases whose most probable class is `only`.
+// The bins of ece or ece_u, over all cases, or over the answered ones whose most probable class is `only`.
 Reliability reliability_of(Cases cases, ConfidenceKind kind, int only);
 
 // One class against the rest: the origin, then a point for each distinct probability, falling.

@@ -18,41 +18,44 @@ static ConfidenceKind last_kind(const Entrant *entrant) {
     return entrant->has_uncertainty ? BY_UNCERTAINTY : BY_MAX_P;
 }
 
-static Status add_bins(Sheet *sheet, const Entrant *entrant, Cases cases, Report report, int only) {
+static Status add_bin(Sheet *sheet, Report report, int index, ConfidenceBin bin, int total) {
+    double confidence = share(bin.confidence, bin.count), accuracy = share(bin.right, bin.count);
+    TRY(SHEET_ADD(sheet, NUMBER_CELL((double)index / CONFIDENCE_BINS), NUMBER_CELL((index + 1.0) / CONFIDENCE_BINS),
+                  COUNT_CELL(bin.count)));
+    if (report == REPORT_RELIABILITY)
+        return SHEET_ADD(sheet, NUMBER_CELL(confidence), NUMBER_CELL(accuracy));
+    if (report == REPORT_ERRORS)
+        return SHEET_ADD(sheet, NUMBER_CELL(1 - confidence), NUMBER_CELL(1 - accuracy));
+    return SHEET_ADD(sheet, NUMBER_CELL(share(bin.right, total)), NUMBER_CELL(share(bin.count - bin.right, total)));
+}
+
+static Status add_bins(Sheet *sheet, const Entrant *entrant, Cases cases, Report report) {
+    bool by_class = report == REPORT_ERRORS;
     for (ConfidenceKind kind = 0; kind <= last_kind(entrant); kind++) {
-        Reliability reliability = reliability_of(cases, kind, only);
-        for (int i = 0; i < CONFIDENCE_BINS; i++) {
-            ConfidenceBin bin = reliability.bins[i];
-            double confidence = share(bin.confidence, bin.count), accuracy = share(bin.right, bin.count);
-            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name)));
-            if (only != EVERY_CLASS)
-                TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->classes.items[only])));
-            TRY(SHEET_ADD(sheet, TEXT_CELL(MEASURE_NAMES[kind]), NUMBER_CELL((double)i / CONFIDENCE_BINS),
-                          NUMBER_CELL((i + 1.0) / CONFIDENCE_BINS), COUNT_CELL(bin.count)));
-            if (report == REPORT_RELIABILITY)
-                TRY(SHEET_ADD(sheet, NUMBER_CELL(confidence), NUMBER_CELL(accuracy)));
-            else if (report == REPORT_ERRORS)
-                TRY(SHEET_ADD(sheet, NUMBER_CELL(1 - confidence), NUMBER_CELL(1 - accuracy)));
-            else
-                TRY(SHEET_ADD(sheet, NUMBER_CELL(share(bin.right, cases.count)),
-                              NUMBER_CELL(share(bin.count - bin.right, cases.count))));
+        for (int k = 0; k < (by_class ? cases.classes : 1); k++) {
+            Reliability reliability = reliability_of(cases, kind, by_class ? k : EVERY_CLASS);
+            for (int i = 0; i < CONFIDENCE_BINS; i++) {
+                TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name)));
+                if (by_class)
+                    TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->classes.items[k])));
+                TRY(SHEET_ADD(sheet, TEXT_CELL(MEASURE_NAMES[kind])));
+                TRY(add_bin(sheet, report, i, reliability.bins[i], cases.count));
+            }
         }
     }
     return STATUS_OK;
 }
 
 static Status add_reliability(Sheet *sheet, const Entrant *entrant, Cases cases) {
-    return add_bins(sheet, entrant, cases, REPORT_RELIABILITY, EVERY_CLASS);
+    return add_bins(sheet, entrant, cases, REPORT_RELIABILITY);
 }
 
 static Status add_confidence(Sheet *sheet, const Entrant *entrant, Cases cases) {
-    return add_bins(sheet, entrant, cases, REPORT_CONFIDENCE, EVERY_CLASS);
+    return add_bins(sheet, entrant, cases, REPORT_CONFIDENCE);
 }
 
 static Status add_errors(Sheet *sheet, const Entrant *entrant, Cases cases) {
-    for (int k = 0; k < cases.classes; k++)
-        TRY(add_bins(sheet, entrant, cases, REPORT_ERRORS, k));
-    return STATUS_OK;
+    return add_bins(sheet, entrant, cases, REPORT_ERRORS);
 }
 
 static Status add_thresholds(Sheet *sheet, const Entrant *entrant, Cases cases) {
