@@ -25,12 +25,12 @@ static const Preset PRESETS[] = {
     {"gru", "minimalrnn", "cell=gru"},
     {"lstm", "minimalrnn", "cell=lstm"},
     {"lss", "minimalrnn", "cell=lss layers=1"},
-    {"svm", "paper", "method=svm"},
+    {"svm", "paper", "method=svm calibrate=on"},
     {"constant", "paper", "method=constant"},
     {"focal", "default",
      "targets=outcome loss=focal marker-weight=0 sparse-share=0 rate=1e-3 decay=1e-4 decoupled=off clip=1 average=0 "
-     "batch=16 epochs=100 patience=0 select=auc members=1 calibrate=off"},
-    {"filler", "default", "targets=next hidden=32 head=64 attention=off select=loss members=1 calibrate=off"},
+     "batch=16 epochs=100 patience=0 select=auc members=1"},
+    {FILLER_PRESET, "default", "targets=next hidden=32 head=64 attention=off select=loss members=1 calibrate=off"},
 };
 
 static const Preset *find_preset(const char *name) {

@@ -114,17 +114,22 @@ static const char *number_text(Arena *arena, float value) {
     return text;
 }
 
+const char *setting_text(Arena *arena, const Setting *setting, const Settings *settings) {
+    double value = setting_value(setting, settings);
+    if (setting->kind != SETTING_CHOICE)
+        return number_text(arena, (float)value);
+    Names words;
+    return names_split(arena, setting->value, '|', &words) == STATUS_OK ? words.items[(int)value] : NULL;
+}
+
 Status settings_format(Arena *arena, const Settings *settings, const char **text) {
     SCOPED_ARENA(scratch);
-    Names pairs = {.count = SETTING_COUNT}, words;
+    Names pairs = {.count = SETTING_COUNT};
     ALLOC(&scratch, pairs.items, pairs.count);
     for (int i = 0; i < SETTING_COUNT; i++) {
-        const Setting *setting = &SETTINGS[i];
-        double value = setting_value(setting, settings);
-        const char *word = NULL;
-        TRY(names_split(&scratch, setting->value, '|', &words));
-        TAKE(word, setting->kind == SETTING_CHOICE ? words.items[(int)value] : number_text(&scratch, (float)value));
-        TAKE(pairs.items[i], arena_printf(&scratch, "%s=%s", setting->name, word));
+        const char *value = NULL;
+        TAKE(value, setting_text(&scratch, &SETTINGS[i], settings));
+        TAKE(pairs.items[i], arena_printf(&scratch, "%s=%s", SETTINGS[i].name, value));
     }
     TAKE(*text, names_join(arena, pairs, " "));
     return STATUS_OK;

@@ -49,11 +49,15 @@ extern const int SETTING_COUNT;
 const Setting *setting_find(const char *name);
 Status setting_parse(const Setting *setting, const char *text, Settings *settings);
 double setting_value(const Setting *setting, const Settings *settings);
+// NULL only after a recorded failure.
+const char *setting_text(Arena *arena, const Setting *setting, const Settings *settings);
 void setting_assign(const Setting *setting, double value, Settings *settings);
 
 // The text is "name=value" pairs between spaces. Parsing changes only the settings that it names.
 Status settings_parse(const char *text, Settings *settings);
 Status settings_format(Arena *arena, const Settings *settings, const char **text);
+
+#define FILLER_PRESET "filler"
 
 Status settings_preset(const char *name, Settings *settings);
 // Between bars, for the help.

@@ -6,6 +6,15 @@
 
 enum { MAX_DAYS_FROM_1970 = 200000 };
 
+int32_t cohort_last_date(const Cohort *cohort, int subject) {
+    int last = cohort->offsets[subject + 1] - 1;
+    for (int visit = last; visit >= cohort->offsets[subject]; visit--)
+        if (cohort->date[visit] != NO_DATE)
+            return (int32_t)fmin(INT32_MAX, cohort->date[visit] +
+                                                rint((cohort->month[last] - cohort->month[visit]) * DAYS_PER_MONTH));
+    return NO_DATE;
+}
+
 Status variables_write(Stream *stream, const Variables *variables) {
     TRY(stream_set_names(stream, "variables.classes", variables->classes));
     TRY(stream_set_names(stream, "variables.markers", variables->markers));

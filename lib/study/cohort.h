@@ -49,6 +49,9 @@ static inline float cohort_value(const Cohort *cohort, int visit, int column) {
     return cohort->values[(size_t)visit * (size_t)column_count(&cohort->variables) + (size_t)column];
 }
 
+// The date of a subject's last visit, counted on from the latest one that is known; NO_DATE if none is.
+int32_t cohort_last_date(const Cohort *cohort, int subject);
+
 Status variables_write(Stream *stream, const Variables *variables);
 Status variables_read(const Stream *stream, Variables *variables);
 

@@ -14,6 +14,10 @@ Names task_classes(Task task, const Variables *variables) {
     return task == TASK_CONVERT ? (Names){OUTCOME_NAMES, OUTCOME_COUNT} : variables->classes;
 }
 
+Names task_markers(Task task, const Variables *variables) {
+    return task == TASK_CONVERT ? (Names){0} : variables->markers;
+}
+
 bool plan_present(const Stream *stream) {
     return stream_find(stream, "plan.role");
 }

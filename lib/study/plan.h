@@ -27,6 +27,8 @@ int plan_count(const Plan *plan, const Cohort *cohort, int fold, Role role);
 
 // The classes that are forecast: the cohort's, or "stable" and "converter".
 Names task_classes(Task task, const Variables *variables);
+// The markers that are forecast: the cohort's, or none.
+Names task_markers(Task task, const Variables *variables);
 
 bool plan_present(const Stream *stream);
 Status plan_write(Stream *stream, const Cohort *cohort, const Plan *plan);

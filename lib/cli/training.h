@@ -1,0 +1,23 @@
+// The command line of the tools that train: a flag for every setting, progress, and stopping on a signal.
+#pragma once
+
+#include "cli/options.h"
+#include "train/trainer.h"
+
+Option device_option(Hardware *hardware);
+
+// Adds an option for each setting after the command's own. `texts` gets what was typed, by the setting's index.
+Status add_setting_options(Arena *arena, Command *command, const char ***texts);
+
+// Applies what was typed over a preset. A flag that means nothing to it is ignored with a note. `given` names them.
+Status choose_settings(Arena *arena, const char *preset, const char **texts, Settings *settings, Names *given);
+
+typedef struct {
+    double save_every, time_limit; // in seconds
+    double started, saved, drawn;  // times
+    int64_t first_epochs;          // at the first report, which a resumed run did not spend time on
+    double first_time;
+} Progress;
+
+// With a checkpoint, SIGTERM and SIGUSR1 from now on ask the run to save and stop.
+Supervisor supervise_from_terminal(Progress *progress, const char *checkpoint);

@@ -1,0 +1,58 @@
+#include "forecast/output.h"
+
+#include "forecast/csv.h"
+#include "forecast/submission.h"
+#include "stream/safetensors.h"
+
+// Futures are made in parts of about this many rows, so that text output needs no more memory as it grows.
+enum { ROWS_AT_ONCE = 8192 };
+
+static Status emit_futures(Arena *arena, const Predictor *predictor, const OutputSettings *settings, FILE *file,
+                           Forecasts *forecasts) {
+    const Cohort *cohort = &predictor->study.cohort;
+    Submission submission = {.calendar = {settings->months, NULL}};
+    if (settings->format == FORECASTS_TADPOLE)
+        TRY(submission_plan(arena, predictor, settings->start, settings->months, &submission));
+    int each = predictor_rows_each(predictor, submission.calendar), subjects = cohort->subjects.count;
+    int part = min_int(subjects, divide_up(ROWS_AT_ONCE, each));
+    bool whole = settings->format == FORECASTS_STREAM;
+    if (whole && (int64_t)subjects * each >= INT32_MAX)
+        return FAIL(STATUS_BAD_DATA, "these forecasts are past the limit of a stream; use --format csv");
+    TRY(predictor_start(arena, predictor, (whole ? subjects : part) * each, forecasts));
+    for (int first = 0; first < subjects; first += part) {
+        int end = min_int(first + part, subjects);
+        TRY(predict_futures(predictor, submission.calendar, first, end, whole ? first * each : 0, forecasts));
+        if (whole)
+            continue;
+        forecasts->count = (end - first) * each;
+        if (settings->format == FORECASTS_CSV) {
+            TRY(first == 0 ? csv_write_header(file, forecasts) : STATUS_OK);
+            TRY(csv_write_rows(file, cohort, forecasts, predictor->settings.hardware.threads));
+        } else {
+            if (first == 0)
+                submission_write_header(file);
+            submission_write_rows(file, &submission, cohort, forecasts);
+        }
+        if (ferror(file))
+            break;
+    }
+    return STATUS_OK;
+}
+
+Status forecasts_emit(Arena *arena, const Predictor *predictor, const OutputSettings *settings, Output *output) {
+    Forecasts forecasts;
+    if (!predictor->tests || settings->format == FORECASTS_TADPOLE) {
+        TRY(emit_futures(arena, predictor, settings, output->file, &forecasts));
+    } else {
+        TRY(predict_tests(arena, predictor, &forecasts));
+        if (settings->format == FORECASTS_CSV) {
+            TRY(csv_write_header(output->file, &forecasts));
+            TRY(csv_write_rows(output->file, &predictor->study.cohort, &forecasts,
+                               predictor->settings.hardware.threads));
+        }
+    }
+    if (settings->format != FORECASTS_STREAM)
+        return output_commit(output);
+    TRY(forecasts_write(predictor->study.stream, &forecasts));
+    return stream_write(predictor->study.stream, output);
+}

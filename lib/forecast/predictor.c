@@ -1,0 +1,154 @@
+#include "forecast/predictor.h"
+
+#include "train/align.h"
+
+static bool has_test_subjects(const Study *study) {
+    for (int fold = 0; fold < study->plan.folds; fold++)
+        if (plan_count(&study->plan, &study->cohort, fold, ROLE_TEST) > 0)
+            return true;
+    return false;
+}
+
+static Status open_borrowed(Arena *arena, const Study *given, const char *path, Predictor *predictor) {
+    Model model;
+    TRY(model_load(arena, path, &model));
+    const Plan *plan = &given->plan;
+    if (predictor->tests &&
+        (plan->task != model.task.task || plan->landmark != model.task.landmark || plan->window != model.task.window))
+        return FAIL(STATUS_BAD_DATA, "%s: was split for another task, landmark or window than %s was trained for",
+                    given->stream->source, path);
+    Study unplanned = {.stream = given->stream, .cohort = given->cohort};
+    TRY(align_study(arena, predictor->tests ? given : &unplanned, &model, &predictor->study));
+    for (int fold = 0; fold < study_folds(&predictor->study); fold++) {
+        predictor->folds[predictor->fold_count] = fold;
+        predictor->models[predictor->fold_count++] = model;
+    }
+    return STATUS_OK;
+}
+
+static Status open_own(Stream *stream, Predictor *predictor) {
+    if (!stream_text(stream, "model.name"))
+        return FAIL(STATUS_BAD_DATA, "%s: the study has no model; run ern-train first, or give one with -m",
+                    stream->source);
+    TRY(study_read(stream, STAGE_FILLED, &predictor->study));
+    for (int fold = 0; fold < predictor->study.plan.folds; fold++)
+        if (model_present(stream, fold)) {
+            predictor->folds[predictor->fold_count] = fold;
+            TRY(model_read(stream, fold, &predictor->models[predictor->fold_count++]));
+        }
+    if (predictor->fold_count == 0)
+        return STREAM_INVALID(stream, "none of its folds has a model");
+    if (predictor->refills)
+        predictor->study.fills = (Fills){0};
+    return STATUS_OK;
+}
+
+Status predictor_open(Arena *arena, Stream *study, const char *model_path, const ForecastSettings *settings,
+                      Predictor *predictor) {
+    Study given;
+    TRY(study_read(study, STAGE_CLEANED, &given));
+    *predictor = (Predictor){.tests = has_test_subjects(&given), .settings = *settings};
+    predictor->refills = model_path || !predictor->tests;
+    ALLOC(arena, predictor->folds, study_folds(&given));
+    ALLOC(arena, predictor->models, study_folds(&given));
+    return model_path ? open_borrowed(arena, &given, model_path, predictor) : open_own(study, predictor);
+}
+
+Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
+    const Model *model = &predictor->models[index];
+    TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
+                        predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
+    if (predictor->refills)
+        TRY(filler_apply(&model->filler, view, predictor->settings.hardware));
+    forecaster_prepare_view(&model->forecaster.settings, model->filler.method, view);
+    return STATUS_OK;
+}
+
+Status predictor_start(Arena *arena, const Predictor *predictor, int count, Forecasts *forecasts) {
+    const Model *model = predictor->models;
+    *forecasts = (Forecasts){.name = model->name,
+                             .classes = task_classes(model->task.task, &model->variables),
+                             .markers = task_markers(model->task.task, &model->variables),
+                             .coverage = predictor->settings.coverage,
+                             .interval = predictor->settings.interval,
+                             .fold_count = predictor->tests ? predictor->fold_count : 0,
+                             .folds = predictor->folds,
+                             .count = count};
+    TRY(forecasts_allocate(arena, forecasts, count));
+    for (int row = 0; row < count; row++) {
+        forecasts->fold[row] = NO_FOLD;
+        forecasts->truth[row] = NO_LABEL;
+    }
+    return STATUS_OK;
+}
+
+// The truth joins the rows only here, after they are made.
+static Status predict_fold(const Predictor *predictor, int index, const int32_t *subject_row, Forecasts *forecasts) {
+    SCOPED_ARENA(scratch);
+    const Study *study = &predictor->study;
+    View view;
+    Questions questions;
+    int32_t *first_row = NULL;
+    TRY(predictor_view(&scratch, predictor, index, 0, study->cohort.subjects.count, &view));
+    TRY(questions_of_task(&scratch, &view, &questions));
+    ALLOC(&scratch, first_row, view.subject_count);
+    for (int i = 0; i < view.subject_count; i++)
+        first_row[i] = subject_row[view.subject[i]];
+    TRY(forecast_rows(&predictor->models[index], &view, &questions, &predictor->settings, first_row, forecasts));
+    for (int i = 0; i < view.subject_count; i++) {
+        int subject = view.subject[i], visit = study->cohort.offsets[subject] + view.cut[i];
+        for (int row = subject_row[subject]; row < subject_row[subject + 1]; row++, visit++) {
+            forecasts->fold[row] = predictor->folds[index];
+            forecasts->truth[row] =
+                view.task == TASK_CONVERT ? study->plan.outcome[subject] : study->cohort.label[visit];
+        }
+    }
+    return STATUS_OK;
+}
+
+Status predict_tests(Arena *arena, const Predictor *predictor, Forecasts *forecasts) {
+    const Study *study = &predictor->study;
+    int subjects = study->cohort.subjects.count;
+    int32_t *subject_row = NULL;
+    ALLOC(arena, subject_row, subjects + 1);
+    for (int subject = 0; subject < subjects; subject++) {
+        int rows = study->plan.task == TASK_CONVERT
+                       ? 1
+                       : cohort_visits_of(&study->cohort, subject) - study->plan.history[subject];
+        subject_row[subject + 1] = subject_row[subject];
+        for (int i = 0; i < predictor->fold_count; i++)
+            subject_row[subject + 1] +=
+                plan_role(&study->plan, &study->cohort, predictor->folds[i], subject) == ROLE_TEST ? rows : 0;
+    }
+    TRY(predictor_start(arena, predictor, subject_row[subjects], forecasts));
+    for (int i = 0; i < predictor->fold_count; i++)
+        TRY(predict_fold(predictor, i, subject_row, forecasts));
+    return STATUS_OK;
+}
+
+int predictor_rows_each(const Predictor *predictor, Calendar calendar) {
+    return predictor->models->task.task == TASK_CONVERT ? 1 : calendar.months;
+}
+
+Status predict_futures(const Predictor *predictor, Calendar calendar, int first, int end, int row,
+                       Forecasts *forecasts) {
+    SCOPED_ARENA(scratch);
+    const Cohort *cohort = &predictor->study.cohort;
+    View view;
+    Questions questions;
+    float *horizons = NULL;
+    int32_t *first_row = NULL;
+    TRY(predictor_view(&scratch, predictor, 0, first, end, &view));
+    ALLOC(&scratch, horizons, (size_t)view.subject_count * (size_t)calendar.months);
+    ALLOC(&scratch, first_row, view.subject_count);
+    for (ptrdiff_t i = 0; i < view.subject_count; i++) {
+        first_row[i] = row + (int)i * predictor_rows_each(predictor, calendar);
+        int32_t last = calendar.dates ? cohort_last_date(cohort, view.subject[i]) : 0;
+        for (int month = 0; month < calendar.months; month++)
+            horizons[i * calendar.months + month] =
+                calendar.dates ? (float)((calendar.dates[month] - last) / DAYS_PER_MONTH) : (float)month + 1;
+    }
+    TRY(view.task == TASK_CONVERT ? questions_of_task(&scratch, &view, &questions)
+                                  : questions_at_horizons(&scratch, &view, horizons, calendar.months, &questions));
+    return forecast_rows(predictor->models, &view, &questions, &predictor->settings, first_row, forecasts);
+}

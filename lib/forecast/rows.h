@@ -1,0 +1,18 @@
+// From a model and a view to finished forecasts: decisions, sets, and markers in raw units with intervals.
+#pragma once
+
+#include "study/forecasts.h"
+#include "train/model_file.h"
+
+typedef enum { DECIDE_LIKELIEST, DECIDE_BALANCED } DecisionRule;
+
+typedef struct {
+    double coverage, interval;
+    double abstain_above;
+    int rule; // a DecisionRule
+    Hardware hardware;
+} ForecastSettings;
+
+// Writes a subject's rows from first_row[its place in the view]; `fold` and `truth` are left to the caller.
+Status forecast_rows(const Model *model, const View *view, const Questions *questions, const ForecastSettings *settings,
+                     const int32_t *first_row, Forecasts *forecasts);

@@ -1,0 +1,18 @@
+// Adds fills to a study.
+#pragma once
+
+#include "train/model_file.h"
+#include "train/trainer.h"
+
+typedef struct {
+    FillMethod method;
+    Settings network; // for FILL_MODEL
+    uint64_t seed;
+    Hardware hardware;
+    Supervisor supervisor;
+} FillSettings;
+
+Status fill_study(Arena *arena, const Study *study, const FillSettings *settings);
+
+// With a model's statistics and filler, which replace any that the study has.
+Status fill_study_by_model(Arena *arena, const Study *study, const Model *model, Hardware hardware);

@@ -1,0 +1,62 @@
+#include "prepare/normalise.h"
+
+#include "study/view.h"
+
+#include <math.h>
+
+static void fit_column(const View *view, int column, Statistics statistics) {
+    double count = 0, mean = 0, squares = 0;
+    for (int row = 0; row < view->row_count; row++) {
+        double value = view_values(view, row)[column];
+        if (!isfinite(value))
+            continue;
+        double step = value - mean;
+        mean += step / ++count;
+        squares += step * (value - mean);
+    }
+    float sd = count > 1 ? (float)sqrt(squares / (count - 1)) : 0;
+    statistics.mean[column] = count > 1 ? (float)mean : NAN;
+    statistics.sd[column] = isnormal(sd) ? sd : 1;
+}
+
+static Status fit_fold(const Study *study, int fold, Statistics statistics) {
+    SCOPED_ARENA(scratch);
+    View view;
+    TRY(study_view(&scratch, study, fold, PURPOSE_FIT, &view));
+    if (view.subject_count == 0)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: fold %d has no training subjects; an external cohort goes straight to ern-predict -m",
+                    study->stream->source, fold);
+    int counts[MAX_CLASSES] = {0}, labelled = 0;
+    for (int row = 0; row < view.row_count; row++)
+        if (view.label[row] != NO_LABEL) {
+            counts[view.label[row]]++;
+            labelled++;
+        }
+    if (labelled == 0)
+        return FAIL(STATUS_BAD_DATA, "%s: no training visit of fold %d has a diagnosis", study->stream->source, fold);
+    for (int k = 0; k < view.variables->classes.count; k++)
+        statistics.shares[k] = (float)counts[k] / (float)labelled;
+    for (int column = 0; column < column_count(view.variables); column++)
+        fit_column(&view, column, statistics);
+    return STATUS_OK;
+}
+
+Status normalise_study(Study *study) {
+    const Variables *variables = &study->cohort.variables;
+    Statistics statistics;
+    study_truncate(study->stream, STAGE_PLANNED);
+    TRY(statistics_allocate(study->stream->arena, variables, study->plan.folds, &statistics));
+    for (int fold = 0; fold < study->plan.folds; fold++)
+        TRY(fit_fold(study, fold, statistics_of_fold(statistics, variables, fold)));
+    for (int column = 0; column < column_count(variables); column++) {
+        int unused = 0;
+        for (int fold = 0; fold < study->plan.folds; fold++)
+            unused += isnan(statistics_of_fold(statistics, variables, fold).mean[column]) != 0;
+        if (unused)
+            note("%s has fewer than two training values in %d of %d folds, and is not used there",
+                 column_name(variables, column), unused, study->plan.folds);
+    }
+    study->statistics = statistics;
+    return statistics_write(study->stream, variables, study->plan.folds, statistics);
+}

@@ -1,0 +1,16 @@
+// What adni-norm fits on a fold's training subjects.
+#pragma once
+
+#include "study/cohort.h"
+
+typedef struct {
+    float *mean, *sd; // [columns] of volumes over ICV; a NaN mean marks a column with too few values to be used
+    float *shares;    // [classes] of the labelled visits
+} Statistics;
+
+// Folds lie one after another, so the first fold's arrays hold them all.
+Status statistics_allocate(Arena *arena, const Variables *variables, int folds, Statistics *statistics);
+Statistics statistics_of_fold(Statistics all, const Variables *variables, int fold);
+
+Status statistics_write(Stream *stream, const Variables *variables, int folds, Statistics statistics);
+Status statistics_read(const Stream *stream, const Variables *variables, int folds, Statistics *statistics);

@@ -1,0 +1,31 @@
+// A study's sections, read and checked as far as a tool needs them.
+#pragma once
+
+#include "study/fills.h"
+#include "study/plan.h"
+#include "study/statistics.h"
+
+typedef enum { STAGE_CLEANED, STAGE_PLANNED, STAGE_NORMALISED, STAGE_FILLED } Stage;
+
+// Sections past the stage are zero, but a plan is read whenever there is one.
+typedef struct {
+    Stream *stream;
+    Cohort cohort;
+    Plan plan;
+    Statistics statistics;
+    Fills fills;
+} Study;
+
+Status study_read(Stream *stream, Stage stage, Study *study);
+Status study_load(Arena *arena, const char *path, Stage stage, Study *study);
+
+// Drops what was made from the sections up to this stage, before a tool replaces it.
+void study_truncate(Stream *stream, Stage stage);
+
+// Without a plan, a study has one fold, in which everyone is a new patient.
+static inline int study_folds(const Study *study) {
+    return study->plan.folds ? study->plan.folds : 1;
+}
+
+// Refuses a --fold that the study does not have.
+Status study_check_fold(const Study *study, int fold);

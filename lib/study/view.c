@@ -1,0 +1,119 @@
+#include "study/view.h"
+
+#include <math.h>
+
+// Far enough out to be flagged as unlike the training data, and near enough to keep sums finite.
+#define LARGEST_Z_SCORE 1e4F
+
+static bool is_shown(const Study *study, int fold, Purpose purpose, int subject) {
+    if (purpose == PURPOSE_FUTURE)
+        return true;
+    Role role = study->plan.folds ? plan_role(&study->plan, &study->cohort, fold, subject) : ROLE_UNUSED;
+    switch (purpose) {
+    case PURPOSE_FIT:
+        return role == ROLE_TRAIN;
+    case PURPOSE_BAG:
+        return role == ROLE_TRAIN || role == ROLE_VALIDATION;
+    case PURPOSE_VALIDATE:
+        return role == ROLE_VALIDATION;
+    default:
+        return role == ROLE_TEST;
+    }
+}
+
+void view_observed_levels(const View *view, int row, float *levels) {
+    int classes = view->variables->classes.count;
+    for (int k = 0; k < classes; k++)
+        levels[k] = view->label[row] == NO_LABEL ? NAN : (float)(view->label[row] == k);
+    for (int marker = 0; marker < view->variables->markers.count; marker++)
+        levels[classes + marker] = view_values(view, row)[marker];
+}
+
+// `latest` has each marker's latest positive value, which is what a volume is divided by.
+static void convert_values(const View *view, const float *raw, float *latest, float *values) {
+    const Variables *variables = view->variables;
+    for (int marker = 0; marker < variables->markers.count; marker++)
+        latest[marker] = raw[marker] > 0 ? raw[marker] : latest[marker];
+    for (int column = 0; column < column_count(variables); column++) {
+        int divisor = column < variables->markers.count ? variables->divisor[column] : -1;
+        float value = divisor < 0 ? raw[column] : raw[column] / latest[divisor];
+        if (view->statistics.mean) {
+            value = (value - view->statistics.mean[column]) / view->statistics.sd[column];
+            value = fabsf(value) > LARGEST_Z_SCORE ? copysignf(LARGEST_Z_SCORE, value) : value;
+        }
+        values[column] = value;
+    }
+}
+
+static void copy_subject(const Study *study, int fold, Purpose purpose, int index, View *view) {
+    const Cohort *cohort = &study->cohort;
+    int subject = view->subject[index], visits = cohort_visits_of(cohort, subject);
+    int columns = column_count(view->variables), levels = level_count(view->variables);
+    bool held_out = purpose == PURPOSE_VALIDATE || purpose == PURPOSE_TEST, planned = purpose != PURPOSE_FUTURE;
+    view->cut[index] = planned ? study->plan.history[subject] : visits;
+    view->inputs[index] = held_out ? view->cut[index] : visits;
+    view->outcome[index] = planned && purpose != PURPOSE_TEST ? study->plan.outcome[subject] : NO_LABEL;
+    float latest[MAX_COLUMNS];
+    for (int marker = 0; marker < view->variables->markers.count; marker++)
+        latest[marker] = NAN;
+    for (int i = 0; i < visits; i++) {
+        int visit = cohort->offsets[subject] + i, row = view->offsets[index] + i;
+        bool is_input = i < view->inputs[index], is_seen = is_input || purpose != PURPOSE_TEST;
+        view->month[row] = cohort->month[visit];
+        view->label[row] = is_seen ? cohort->label[visit] : NO_LABEL;
+        if (is_seen)
+            convert_values(view, cohort->values + (ptrdiff_t)visit * columns, latest, view_values(view, row));
+        for (int column = 0; !is_seen && column < columns; column++)
+            view_values(view, row)[column] = NAN;
+        const float *fills = study->fills.values ? fills_row(&study->fills, cohort, fold, subject, visit) : NULL;
+        float *level = view_levels(view, row);
+        view_observed_levels(view, row, level);
+        for (int j = 0; j < levels; j++)
+            level[j] = !is_input ? NAN : isnan(level[j]) && fills ? fills[j] : level[j];
+    }
+}
+
+Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpose, int first, int end, View *view) {
+    const Cohort *cohort = &study->cohort;
+    *view = (View){.variables = &cohort->variables,
+                   .task = study->plan.task,
+                   .landmark = study->plan.landmark,
+                   .window = study->plan.window};
+    if (study->statistics.mean)
+        view->statistics = statistics_of_fold(study->statistics, view->variables, fold);
+    ALLOC(arena, view->subject, end - first);
+    ALLOC(arena, view->offsets, end - first + 1);
+    for (int subject = first; subject < end; subject++)
+        if (is_shown(study, fold, purpose, subject)) {
+            view->subject[view->subject_count++] = subject;
+            view->offsets[view->subject_count] = view->row_count += cohort_visits_of(cohort, subject);
+        }
+    ALLOC(arena, view->inputs, view->subject_count);
+    ALLOC(arena, view->cut, view->subject_count);
+    ALLOC(arena, view->outcome, view->subject_count);
+    ALLOC(arena, view->month, view->row_count);
+    ALLOC(arena, view->label, view->row_count);
+    ALLOC(arena, view->values, (size_t)view->row_count * (size_t)column_count(view->variables));
+    ALLOC(arena, view->levels, (size_t)view->row_count * (size_t)level_count(view->variables));
+    for (int index = 0; index < view->subject_count; index++)
+        copy_subject(study, fold, purpose, index, view);
+    return STATUS_OK;
+}
+
+Status study_view(Arena *arena, const Study *study, int fold, Purpose purpose, View *view) {
+    return study_view_part(arena, study, fold, purpose, 0, study->cohort.subjects.count, view);
+}
+
+int view_last_label(const View *view, int subject, int rows) {
+    for (int row = view->offsets[subject] + rows - 1; row >= view->offsets[subject]; row--)
+        if (view->label[row] != NO_LABEL)
+            return view->label[row];
+    return NO_LABEL;
+}
+
+float view_last_value(const View *view, int subject, int rows, int column) {
+    for (int row = view->offsets[subject] + rows - 1; row >= view->offsets[subject]; row--)
+        if (!isnan(view_values(view, row)[column]))
+            return view_values(view, row)[column];
+    return NAN;
+}

@@ -1,0 +1,117 @@
+#include "train/align.h"
+
+#include "train/beliefs.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SUBJECTS_AT_ONCE = 1024 };
+
+int matching_column(const Variables *from, int column, const Variables *to) {
+    int marker = names_find(to->markers, column_name(from, column));
+    int covariate = names_find(to->covariates, column_name(from, column));
+    return marker >= 0 || covariate < 0 ? marker : to->markers.count + covariate;
+}
+
+static Status align_labels(Arena *arena, const Study *study, Cohort *aligned) {
+    const Cohort *cohort = &study->cohort;
+    int classes[MAX_CLASSES];
+    for (int k = 0; k < cohort->variables.classes.count; k++)
+        if ((classes[k] = names_find(aligned->variables.classes, cohort->variables.classes.items[k])) < 0)
+            return FAIL(STATUS_BAD_DATA, "%s: has the class %s, and the model knows only %s; clean both tables alike",
+                        study->stream->source, cohort->variables.classes.items[k],
+                        names_join(arena, aligned->variables.classes, ", "));
+    ALLOC(arena, aligned->label, cohort->visit_count);
+    for (int visit = 0; visit < cohort->visit_count; visit++)
+        aligned->label[visit] = cohort->label[visit] == NO_LABEL ? NO_LABEL : classes[cohort->label[visit]];
+    return STATUS_OK;
+}
+
+static Status align_values(Arena *arena, const Cohort *cohort, Cohort *aligned) {
+    int columns = column_count(&aligned->variables), given = column_count(&cohort->variables), sources[MAX_COLUMNS];
+    for (int column = 0; column < columns; column++)
+        sources[column] = matching_column(&aligned->variables, column, &cohort->variables);
+    ALLOC(arena, aligned->values, (size_t)cohort->visit_count * (size_t)columns);
+    for (ptrdiff_t visit = 0; visit < cohort->visit_count; visit++)
+        for (int column = 0; column < columns; column++)
+            aligned->values[visit * columns + column] =
+                sources[column] < 0 ? NAN : cohort->values[visit * given + sources[column]];
+    return STATUS_OK;
+}
+
+typedef struct {
+    int values, far;
+} Usage;
+
+static Status count_usage(const Study *aligned, int first, Usage *usage) {
+    SCOPED_ARENA(scratch);
+    View view;
+    TRY(study_view_part(&scratch, aligned, 0, PURPOSE_FUTURE, first,
+                        min_int(first + SUBJECTS_AT_ONCE, aligned->cohort.subjects.count), &view));
+    for (int row = 0; row < view.row_count; row++)
+        for (int column = 0; column < column_count(view.variables); column++) {
+            usage[column].values += !isnan(view_values(&view, row)[column]);
+            usage[column].far += fabsf(view_values(&view, row)[column]) > FAR_Z_SCORE;
+        }
+    return STATUS_OK;
+}
+
+static Status note_names(Arena *arena, const char *heading, Names names) {
+    const char *text = NULL;
+    TAKE(text, names_join(arena, names, ", "));
+    if (names.count)
+        note("%s: %s", heading, text);
+    return STATUS_OK;
+}
+
+static Status report_columns(const Variables *given, const Study *aligned) {
+    SCOPED_ARENA(scratch);
+    const Variables *known = &aligned->cohort.variables;
+    enum { USED, LACKING, FAR, UNKNOWN, LISTS };
+    static const char *const HEADINGS[LISTS] = {"columns used", "columns of the model with no usable value here",
+                                                "far outside the model's training (check the units)",
+                                                "columns that the model does not know"};
+    Names lists[LISTS] = {{0}};
+    Usage *usage = NULL;
+    ALLOC(&scratch, usage, column_count(known));
+    for (int i = 0; i < LISTS; i++)
+        ALLOC(&scratch, lists[i].items, MAX_COLUMNS);
+    for (int first = 0; first < aligned->cohort.subjects.count; first += SUBJECTS_AT_ONCE)
+        TRY(count_usage(aligned, first, usage));
+    for (int column = 0; column < column_count(known); column++) {
+        Names *list = &lists[usage[column].values ? USED : LACKING];
+        list->items[list->count++] = column_name(known, column);
+        if (usage[column].far)
+            TAKE(lists[FAR].items[lists[FAR].count++],
+                 arena_printf(&scratch, "%s (%d of %d values)", column_name(known, column), usage[column].far,
+                              usage[column].values));
+    }
+    for (int column = 0; column < column_count(given); column++)
+        if (matching_column(given, column, known) < 0)
+            lists[UNKNOWN].items[lists[UNKNOWN].count++] = column_name(given, column);
+    for (int i = 0; i < LISTS; i++)
+        TRY(note_names(&scratch, HEADINGS[i], lists[i]));
+    return STATUS_OK;
+}
+
+static Status repeat_statistics(Arena *arena, const Model *model, Study *aligned) {
+    const Variables *variables = &model->variables;
+    TRY(statistics_allocate(arena, variables, study_folds(aligned), &aligned->statistics));
+    for (int fold = 0; fold < study_folds(aligned); fold++) {
+        Statistics copy = statistics_of_fold(aligned->statistics, variables, fold);
+        memcpy(copy.mean, model->statistics.mean, (size_t)column_count(variables) * sizeof(float));
+        memcpy(copy.sd, model->statistics.sd, (size_t)column_count(variables) * sizeof(float));
+        memcpy(copy.shares, model->statistics.shares, (size_t)variables->classes.count * sizeof(float));
+    }
+    return STATUS_OK;
+}
+
+Status align_study(Arena *arena, const Study *study, const Model *model, Study *aligned) {
+    *aligned = (Study){
+        .stream = study->stream, .cohort = study->cohort, .plan = study->plan.folds ? study->plan : model->task};
+    aligned->cohort.variables = model->variables;
+    TRY(align_labels(arena, study, &aligned->cohort));
+    TRY(align_values(arena, &study->cohort, &aligned->cohort));
+    TRY(repeat_statistics(arena, model, aligned));
+    return report_columns(&study->cohort.variables, aligned);
+}

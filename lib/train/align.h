@@ -1,0 +1,11 @@
+// Puts a fresh study into a model's terms: its classes, columns and statistics.
+#pragma once
+
+#include "train/model_file.h"
+
+// Columns that the study lacks are missing. Says on standard error which columns are used, and which lie far outside
+// the model's training. The result has the study's subjects and visits, and shares its plan.
+Status align_study(Arena *arena, const Study *study, const Model *model, Study *aligned);
+
+// Where a column of `from` lies in `to`, or -1.
+int matching_column(const Variables *from, int column, const Variables *to);

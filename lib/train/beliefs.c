@@ -1,0 +1,76 @@
+#include "train/beliefs.h"
+
+#include "model/losses/scored.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    int label;         // the latest
+    bool observed;     // a diagnosis or a marker; covariates alone say too little about a person
+    float familiarity; // 1 within the training data, falling to 0 outside it
+} History;
+
+static History read_history(const View *view, int subject, int prefix) {
+    History history = {view_last_label(view, subject, prefix), false, 1};
+    history.observed = history.label != NO_LABEL;
+    float excess = 0;
+    for (int column = 0; column < column_count(view->variables); column++) {
+        float z = view_last_value(view, subject, prefix, column);
+        history.observed |= !isnan(z) && column < view->variables->markers.count;
+        excess += fabsf(z) > FAR_Z_SCORE / 2 ? powf(log2f(2 * fabsf(z) / FAR_Z_SCORE), 2) : 0;
+    }
+    history.familiarity = expf(-excess * excess / 16);
+    return history;
+}
+
+// The chance of a worse class than the latest one. If none is known, anything but the mildest counts.
+static void outcome_probabilities(const float *stages, int classes, int label, float *outcomes) {
+    float worse = 0;
+    for (int k = max_int(label, 0) + 1; k < classes; k++)
+        worse += stages[k];
+    outcomes[OUTCOME_CONVERTER] = fminf(worse, 1);
+    outcomes[OUTCOME_STABLE] = 1 - outcomes[OUTCOME_CONVERTER];
+}
+
+// The paper's loss keeps the paper's u. Elsewhere, certainty is the top class's probability; under the log loss it is
+// discounted by the lack of evidence, the members' discord and the patient's strangeness.
+static float uncertainty_of(const Forecaster *forecaster, float top, float vacuity, float discord, History history) {
+    if (forecaster->network && forecaster->settings.loss == LOSS_evidential)
+        return fminf(vacuity, 1);
+    if (forecaster->network && forecaster->settings.loss == LOSS_log)
+        top *= (1 - vacuity * vacuity) * (1 - discord) * history.familiarity;
+    return fminf(fmaxf(1 - top, 0), 1);
+}
+
+Status beliefs_form(Arena *arena, const Forecaster *forecaster, const Calibration *calibration, const View *view,
+                    const Questions *questions, const Answers *answers, Beliefs *beliefs) {
+    int classes = beliefs->classes = task_classes(view->task, view->variables).count;
+    bool from_stages = view->task == TASK_CONVERT && forecaster->settings.targets != TARGETS_OUTCOME;
+    bool evidential = forecaster->network && forecaster->settings.loss == LOSS_evidential;
+    ALLOC(arena, beliefs->probability, (size_t)questions->count * (size_t)classes);
+    ALLOC(arena, beliefs->uncertainty, questions->count);
+    ALLOC(arena, beliefs->truth, questions->count);
+    ALLOC(arena, beliefs->informed, questions->count);
+    for (int subject = 0; subject < view->subject_count; subject++) {
+        History history = read_history(view, subject, view->cut[subject]);
+        for (int q = questions->first[subject]; q < questions->first[subject + 1]; q++) {
+            const float *answer = answer_row(answers, q);
+            float *p = beliefs->probability + (ptrdiff_t)q * classes, vacuity = answer[answers->width - 1];
+            if (from_stages)
+                outcome_probabilities(answer, forecaster->size.classes, history.label, p);
+            for (int k = 0; !from_stages && k < classes; k++)
+                p[k] = fminf(answer[k], 1);
+            if (calibration && forecaster->settings.calibrate)
+                calibration_apply(calibration, classes, p);
+            beliefs->truth[q] = isnan(answer[0]) ? NO_LABEL : questions->items[q].label;
+            beliefs->informed[q] = history.observed && isfinite(answer[0]) && !(evidential && vacuity >= 1);
+            for (int k = 0; !beliefs->informed[q] && k < classes; k++)
+                p[k] = 1 / (float)classes;
+            beliefs->uncertainty[q] = beliefs->informed[q] ? uncertainty_of(forecaster, p[top_class(p, classes)],
+                                                                            vacuity, answers->discord[q], history)
+                                                           : 1;
+        }
+    }
+    return STATUS_OK;
+}

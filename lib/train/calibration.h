@@ -1,0 +1,29 @@
+// What is fitted on a forecaster's answers for subjects that it did not learn from.
+#pragma once
+
+#include "train/forecaster.h"
+
+enum {
+    SET_LEVELS = 1000,    // coverages of 1/1000, 2/1000, .. 1
+    INTERVAL_LEVELS = 19, // coverages of 0.05, 0.10, .. 0.95
+    HORIZON_BANDS = 6,
+    UNSEEN_BAND = HORIZON_BANDS, // for a marker that the history lacks
+};
+
+typedef struct {
+    float *scaling;     // [1 + classes] p_k becomes proportional to p_k^scaling[0] exp(scaling[1 + k])
+    float *shares;      // [classes] of the task's training labels, for balanced decisions
+    float *set_limits;  // [SET_LEVELS] a set holds the classes whose 1 - p is at most this
+    float *half_widths; // [markers, HORIZON_BANDS + 1, INTERVAL_LEVELS] in SDs
+} Calibration;
+
+Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *view, const Questions *questions,
+                       const Answers *answers, Calibration *calibration);
+
+void calibration_apply(const Calibration *calibration, int classes, float *probability);
+float calibration_set_limit(const Calibration *calibration, double coverage);
+
+Status calibration_write(Stream *stream, int fold, Task task, const Variables *variables,
+                         const Calibration *calibration);
+Status calibration_read(const Stream *stream, int fold, Task task, const Variables *variables,
+                        Calibration *calibration);

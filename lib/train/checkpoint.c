@@ -1,0 +1,69 @@
+#include "train/checkpoint.h"
+
+#include "stream/safetensors.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PART_COUNT = 4 };
+
+// The standing comes first, since the log's length is in it.
+static Tensor trainee_part(Arena *arena, const Trainee *trainee, int index, int part) {
+    int size = trainee->model.network->weight_count;
+    Tensor parts[PART_COUNT] = {{"standing", TYPE_F64, SHAPE(STANDING_COUNT), (void *)trainee->standing},
+                                {"state", TYPE_F32, SHAPE(STATE_ARRAYS, size), trainee->model.state},
+                                {"kept", TYPE_F32, SHAPE(size), trainee->kept},
+                                {"log", TYPE_F32, SHAPE(trainee_epoch(trainee), LOG_COLUMN_COUNT), trainee->log}};
+    parts[part].name = arena_printf(arena, "checkpoint.%d.%s", index, parts[part].name);
+    return parts[part];
+}
+
+Status checkpoint_save(const char *path, const char *identity, const Trainee *trainees, int count) {
+    SCOPED_ARENA(scratch);
+    Stream *stream = NULL;
+    TRY(stream_create(&scratch, "checkpoint", &stream));
+    TRY(stream_set_text(stream, "checkpoint.identity", identity));
+    for (int i = 0; i < count; i++)
+        for (int part = 0; part < PART_COUNT; part++) {
+            Tensor tensor = trainee_part(&scratch, &trainees[i], i, part);
+            TRY(tensor.name ? stream_put(stream, tensor.name, tensor.type, tensor.shape, tensor.data) : STATUS_FAILURE);
+        }
+    return stream_save(stream, path);
+}
+
+static bool is_whole_up_to(double value, double most) {
+    return value >= 0 && value <= most && value == floor(value);
+}
+
+static bool standing_is_valid(const Trainee *trainee) {
+    const double *standing = trainee->standing;
+    int epochs = trainee->model.network->settings.epochs;
+    return is_whole_up_to(standing[STANDING_STATE], TRAINEE_DIVERGED) &&
+           is_whole_up_to(standing[STANDING_EPOCH], epochs - (standing[STANDING_STATE] == TRAINEE_RUNNING)) &&
+           is_whole_up_to(standing[STANDING_KEPT_EPOCH], standing[STANDING_EPOCH]);
+}
+
+Status checkpoint_resume(const char *path, const char *identity, Trainee *trainees, int count) {
+    SCOPED_ARENA(scratch);
+    Output *unused = NULL;
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        return output_open(&scratch, path, &unused);
+    Stream *stream = NULL;
+    TRY(stream_load(&scratch, path, "checkpoint", &stream));
+    const char *found = stream_text(stream, "checkpoint.identity");
+    if (!found || strcmp(found, identity) != 0)
+        return FAIL(STATUS_BAD_DATA, "%s: was made from other data or settings; remove it to start afresh", path);
+    for (int i = 0; i < count; i++)
+        for (int part = 0; part < PART_COUNT; part++) {
+            Tensor tensor = trainee_part(&scratch, &trainees[i], i, part);
+            const void *saved = NULL;
+            TRY(tensor.name ? stream_get(stream, tensor.name, tensor.type, tensor.shape, &saved) : STATUS_FAILURE);
+            memcpy(tensor.data, saved, tensor_bytes(&tensor));
+            if (!standing_is_valid(&trainees[i]))
+                return STREAM_INVALID(stream, "network %d is at an impossible epoch", i);
+        }
+    note("%s: resuming", path);
+    return STATUS_OK;
+}

@@ -1,0 +1,108 @@
+#include "train/conformal.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// Fewer errors than this say too little about a quantile.
+enum { FEWEST_ERRORS = 20 };
+
+static const float BAND_ENDS[HORIZON_BANDS - 1] = {9, 18, 30, 48, 84};
+
+typedef struct {
+    float error, weight;
+} Weighted;
+
+static int compare_errors(const void *a, const void *b) {
+    float x = ((const Weighted *)a)->error, y = ((const Weighted *)b)->error;
+    return (x > y) - (x < y);
+}
+
+// quantiles[i] is the least error with (i + 1) * step of weight at or below it, or `beyond` if there is none.
+static void take_quantiles(Weighted *errors, int count, double step, int levels, float beyond, float *quantiles) {
+    qsort(errors, (size_t)count, sizeof *errors, compare_errors);
+    double below = 0;
+    for (int level = 0, taken = 0; level < levels; level++) {
+        while (taken < count && below < (level + 1) * step)
+            below += errors[taken++].weight;
+        quantiles[level] = taken > 0 && below >= (level + 1) * step ? errors[taken - 1].error : beyond;
+    }
+}
+
+Status conformal_set_limits(const View *view, const Questions *questions, const Beliefs *beliefs, float *limits) {
+    SCOPED_ARENA(scratch);
+    Weighted *errors = NULL;
+    ALLOC(&scratch, errors, questions->count);
+    int count = 0, subjects = 0;
+    for (int subject = 0; subject < view->subject_count; subject++) {
+        int first = count;
+        for (ptrdiff_t q = questions->first[subject]; q < questions->first[subject + 1]; q++)
+            if (beliefs->truth[q] != NO_LABEL)
+                errors[count++].error = 1 - beliefs->probability[q * beliefs->classes + beliefs->truth[q]];
+        for (int i = first; i < count; i++)
+            errors[i].weight = 1 / (float)(count - first);
+        subjects += count > first;
+    }
+    // Subjects are what is exchangeable, so each weighs 1, and so does the unseen one that might be worse than all.
+    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, limits);
+    return STATUS_OK;
+}
+
+static int band_of(bool seen, float horizon) {
+    int band = 0;
+    while (band < HORIZON_BANDS - 1 && horizon > BAND_ENDS[band])
+        band++;
+    return seen ? band : UNSEEN_BAND;
+}
+
+// The errors of a marker's forecasts in the bands from `low` to `high`.
+static int collect_errors(const View *view, const Questions *questions, const Answers *answers, int marker, int low,
+                          int high, Weighted *errors) {
+    int count = 0;
+    for (int subject = 0; subject < view->subject_count; subject++) {
+        bool seen = !isnan(view_last_value(view, subject, view->cut[subject], marker));
+        for (int q = questions->first[subject]; q < questions->first[subject + 1]; q++) {
+            const Question *question = &questions->items[q];
+            int band = band_of(seen, question_horizon(view, subject, question));
+            float error = view_values(view, question->row)[marker] -
+                          answer_row(answers, q)[view->variables->classes.count + marker];
+            if (band >= low && band <= high && !isnan(error))
+                errors[count++] = (Weighted){fabsf(error), 1};
+        }
+    }
+    return count;
+}
+
+// With nothing to go by, a z-score is taken to be normal.
+static float normal_half_width(double coverage) {
+    double width = 0;
+    for (int step = 0; step < 20; step++)
+        width += (coverage - erf(width / M_SQRT2)) * exp(width * width / 2) * sqrt(M_PI / 2);
+    return (float)width;
+}
+
+Status conformal_half_widths(const View *view, const Questions *questions, const Answers *answers, int markers,
+                             float *widths) {
+    SCOPED_ARENA(scratch);
+    Weighted *errors = NULL;
+    ALLOC(&scratch, errors, questions->count);
+    for (int marker = 0; marker < markers; marker++)
+        for (int band = 0; band <= UNSEEN_BAND; band++, widths += INTERVAL_LEVELS) {
+            // A thin band borrows from its neighbours.
+            int count = 0, last = max_int(band, HORIZON_BANDS - 1);
+            for (int reach = 0; count < FEWEST_ERRORS && reach < (band == UNSEEN_BAND ? 1 : HORIZON_BANDS); reach++)
+                count =
+                    collect_errors(view, questions, answers, marker, band - reach, min_int(band + reach, last), errors);
+            take_quantiles(errors, count, (count + 1.0) / (INTERVAL_LEVELS + 1), INTERVAL_LEVELS, 0, widths);
+            for (int level = 0; count < FEWEST_ERRORS && level < INTERVAL_LEVELS; level++)
+                widths[level] = normal_half_width((level + 1.0) / (INTERVAL_LEVELS + 1));
+        }
+    return STATUS_OK;
+}
+
+float conformal_half_width(const Calibration *calibration, int marker, bool seen, float horizon, double coverage) {
+    const float *widths =
+        calibration->half_widths + (ptrdiff_t)(marker * (HORIZON_BANDS + 1) + band_of(seen, horizon)) * INTERVAL_LEVELS;
+    double position = coverage * (INTERVAL_LEVELS + 1) - 1;
+    int level = min_int((int)position, INTERVAL_LEVELS - 2);
+    return (float)(widths[level] + (position - level) * (widths[level + 1] - widths[level]));
+}

@@ -1,0 +1,189 @@
+#include "train/experiment.h"
+
+#include "base/random.h"
+#include "metrics/scores.h"
+#include "stream/safetensors.h"
+#include "train/beliefs.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DRAW_FOLDS, DRAW_TRIALS };
+
+static Status check_study(const Study *study, const Experiment *experiment) {
+    const char *source = study->stream->source;
+    if (stream_text(study->stream, "fill.borrowed"))
+        return FAIL(
+            STATUS_BAD_DATA,
+            "%s: was filled by a model, which may have seen its test subjects; run adni-norm and adni-fill without -m",
+            source);
+    if (experiment->settings.targets == TARGETS_OUTCOME && study->plan.task != TASK_CONVERT)
+        return FAIL(STATUS_USAGE, "%s: this preset is for the converter task; run adni-split --task convert", source);
+    if (!forecaster_reads_fills(&experiment->settings, study->fills.method) &&
+        experiment->settings.method != METHOD_CONSTANT)
+        note("the study's filling looks ahead, which this model may not; it carries values forward instead");
+    return study_check_fold(study, experiment->fold);
+}
+
+static Status plan_fittings(Arena *arena, const Study *study, const Experiment *experiment, Fitting **fittings,
+                            int *count) {
+    int trials = experiment->search.trials, folds = experiment->fold == ALL_FOLDS ? study->plan.folds : 1;
+    *count = folds * trials;
+    ALLOC(arena, *fittings, *count);
+    for (int i = 0; i < *count; i++) {
+        Fitting *fitting = &(*fittings)[i];
+        fitting->fold = experiment->fold == ALL_FOLDS ? i / trials : experiment->fold;
+        fitting->trial = i % trials;
+        fitting->key = random_key(random_key(experiment->seed, DRAW_FOLDS), (uint64_t)fitting->fold);
+        TRY(search_draw(&experiment->search, random_key(experiment->seed, DRAW_TRIALS), fitting->trial,
+                        &experiment->settings, &fitting->settings));
+        // Trials are compared on the fold's validation subjects, so none may train on them.
+        fitting->bagged = fitting->settings.members > 1;
+        fitting->purpose = fitting->bagged && trials == 1 ? PURPOSE_BAG : PURPOSE_FIT;
+    }
+    return STATUS_OK;
+}
+
+static Status identify(Arena *arena, const Study *study, const Experiment *experiment, const Fitting *fittings,
+                       int count, const char **identity) {
+    SCOPED_ARENA(scratch);
+    Stream *summary = NULL;
+    char *digest = NULL;
+    ALLOC(arena, digest, DIGEST_TEXT_SIZE);
+    TRY(stream_digest(study->stream, digest));
+    TRY(stream_create(&scratch, digest, &summary));
+    TRY(stream_set_number(summary, "seed", (double)experiment->seed));
+    for (int i = 0; i < count; i++) {
+        const char *key = NULL, *text = NULL;
+        TAKE(key, arena_printf(&scratch, "%d.%d", fittings[i].fold, fittings[i].trial));
+        TRY(settings_format(&scratch, &fittings[i].settings, &text));
+        TRY(stream_set_text(summary, key, text));
+    }
+    *identity = digest;
+    return stream_digest(summary, digest);
+}
+
+// Of the forecaster's own probabilities, from the cut.
+static Status score_on(const Study *study, const Fitting *fitting, Purpose purpose, Hardware hardware, Scores *scores) {
+    SCOPED_ARENA(scratch);
+    View view;
+    Questions questions;
+    Answers answers = {0};
+    Beliefs beliefs;
+    TRY(fitting_view(&scratch, study, fitting, purpose, &view));
+    TRY(questions_of_task(&scratch, &view, &questions));
+    TRY(forecaster_answer(&scratch, &fitting->forecaster, &view, &questions, NULL, hardware, &answers));
+    TRY(beliefs_form(&scratch, &fitting->forecaster, NULL, &view, &questions, &answers, &beliefs));
+    return scores_compute(questions.count, beliefs.classes, beliefs.probability, beliefs.truth, beliefs.uncertainty,
+                          scores);
+}
+
+static Status pick_winner(const Study *study, const Experiment *experiment, const Fitting *trials,
+                          const Fitting **winner) {
+    int count = experiment->search.trials, rule = experiment->settings.select;
+    double best = NAN;
+    *winner = NULL;
+    for (const Fitting *trial = trials; trial < trials + count; trial++) {
+        Scores scores = {0};
+        if (trial->diverged)
+            continue;
+        if (count > 1)
+            TRY(score_on(study, trial, PURPOSE_VALIDATE, experiment->hardware, &scores));
+        double merit = isnan(scores.mauc) || rule == SELECT_LOG_LOSS || rule == SELECT_LOSS ? -scores.log_loss
+                       : rule == SELECT_GAINS                                               ? scores.mauc + scores.bca
+                                                                                            : scores.mauc;
+        if (!*winner || merit > best) {
+            *winner = trial;
+            best = merit;
+        }
+    }
+    return *winner ? STATUS_OK : diverged_failure(trials);
+}
+
+static Status report_winner(const Search *search, const Fitting *winner) {
+    SCOPED_ARENA(scratch);
+    const char *flags = "", *value = NULL;
+    for (const Range *range = search->ranges; search->trials > 1 && range < search->ranges + search->range_count;
+         range++) {
+        TAKE(value, setting_text(&scratch, range->setting, &winner->settings));
+        TAKE(flags, arena_printf(&scratch, "%s --%s %s", flags, range->setting->name, value));
+    }
+    if (*flags)
+        note("fold %d: trial %d wins with%s", winner->fold, winner->trial, flags);
+    if (winner->members && winner->members->standing[STANDING_KEPT_EPOCH] == 0)
+        note("fold %d: %s, so the last epoch's weights are kept", winner->fold,
+             winner->settings.select == SELECT_AUC ? "no epoch predicted both classes on validation subjects of both"
+                                                   : "there is nothing to validate on");
+    return STATUS_OK;
+}
+
+static Status add_calibration(const Study *study, const Fitting *fitting, Hardware hardware) {
+    SCOPED_ARENA(scratch);
+    View view;
+    Questions questions;
+    Answers answers = {0};
+    Calibration calibration;
+    bool *consulted = NULL;
+    TRY(fitting_held_out(&scratch, study, fitting, &view, &consulted));
+    TRY(questions_of_task(&scratch, &view, &questions));
+    TRY(forecaster_answer(&scratch, &fitting->forecaster, &view, &questions, consulted, hardware, &answers));
+    TRY(calibration_fit(study->stream->arena, &fitting->forecaster, &view, &questions, &answers, &calibration));
+    return calibration_write(study->stream, fitting->fold, view.task, view.variables, &calibration);
+}
+
+// The converter study reports how well a model fits its own training subjects.
+static Status add_fit(const Study *study, const Fitting *fitting, Hardware hardware) {
+    Scores scores;
+    double *fit = NULL;
+    const char *name = NULL;
+    TRY(score_on(study, fitting, fitting->purpose, hardware, &scores));
+    ALLOC(study->stream->arena, fit, FIT_COUNT);
+    fit[FIT_ACCURACY] = scores.accuracy;
+    fit[FIT_BALANCED_ACCURACY] = scores.balanced_accuracy;
+    TAKE(name, arena_printf(study->stream->arena, "model.%d.fit", fitting->fold));
+    return stream_put(study->stream, name, TYPE_F64, SHAPE(FIT_COUNT), fit);
+}
+
+static Status add_log(Stream *stream, const Fitting *trials, int count) {
+    // A fold's trainees lie together.
+    const Trainee *first = trials->members, *end = trials[count - 1].members + trials[count - 1].settings.members;
+    int64_t rows = 0;
+    for (const Trainee *trainee = first; trainee < end; trainee++)
+        rows += trainee_epoch(trainee);
+    float *log = NULL;
+    const char *name = NULL;
+    ALLOC(stream->arena, log, rows * LOG_COLUMN_COUNT);
+    void *next = log;
+    for (const Trainee *trainee = first; trainee < end; trainee++)
+        next = mempcpy(next, trainee->log, (size_t)trainee_epoch(trainee) * LOG_COLUMN_COUNT * sizeof *log);
+    TAKE(name, arena_printf(stream->arena, "log.%d", trials->fold));
+    return stream_put(stream, name, TYPE_F32, SHAPE(rows, LOG_COLUMN_COUNT), log);
+}
+
+static Status add_fold(const Study *study, const Experiment *experiment, const Fitting *trials) {
+    const Fitting *winner = NULL;
+    TRY(pick_winner(study, experiment, trials, &winner));
+    TRY(report_winner(&experiment->search, winner));
+    TRY(forecaster_write(study->stream, "model", winner->fold, &study->cohort.variables, &winner->forecaster));
+    TRY(add_calibration(study, winner, experiment->hardware));
+    if (study->plan.task == TASK_CONVERT)
+        TRY(add_fit(study, winner, experiment->hardware));
+    return trials->members ? add_log(study->stream, trials, experiment->search.trials) : STATUS_OK;
+}
+
+Status experiment_run(Arena *arena, const Study *study, const Experiment *experiment) {
+    TRY(check_study(study, experiment));
+    study_truncate(study->stream, STAGE_FILLED);
+    Fitting *fittings = NULL;
+    int count = 0;
+    Supervisor supervisor = experiment->supervisor;
+    TRY(plan_fittings(arena, study, experiment, &fittings, &count));
+    if (supervisor.checkpoint)
+        TRY(identify(arena, study, experiment, fittings, count, &supervisor.identity));
+    TRY(stream_set_text(study->stream, "model.name", experiment->name));
+    TRY(stream_set_number(study->stream, "model.seed", (double)experiment->seed));
+    TRY(fit_all(arena, study, fittings, count, experiment->hardware, &supervisor));
+    for (int i = 0; i < count; i += experiment->search.trials)
+        TRY(add_fold(study, experiment, &fittings[i]));
+    return STATUS_OK;
+}

@@ -1,0 +1,13 @@
+// What the visit network reads at each visit. A row depends on that visit and earlier ones alone, and every feature of
+// a column is zero until the column is first observed, which is also how training hides one.
+#pragma once
+
+#include "model/sequences.h"
+#include "study/view.h"
+
+int feature_count(const Variables *variables);
+
+// Fills a subject's first `rows` of features and levels, from a view that is completely filled.
+void features_of_subject(const View *view, int subject, int rows, Sequences *data);
+
+void features_droppable(const Variables *variables, Sequences *data);

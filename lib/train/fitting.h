@@ -1,0 +1,29 @@
+// Fits forecasters: draws each member's subjects, and trains all the networks together.
+#pragma once
+
+#include "train/forecaster.h"
+#include "train/trainer.h"
+
+typedef struct {
+    // Given:
+    int fold, trial;
+    uint64_t key;    // depends on the seed and the fold
+    Purpose purpose; // whom it fits on; with `bagged`, members hold out their own validation subjects among them
+    bool bagged;
+    Settings settings;
+    // Results:
+    Forecaster forecaster;
+    Trainee *members;
+    bool diverged;
+} Fitting;
+
+// Fittings of one fold lie together.
+Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, Hardware hardware,
+               const Supervisor *supervisor);
+
+// The subjects that a fitting did not learn from. `consulted` is for forecaster_answer.
+Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting, View *view, bool **consulted);
+
+Status fitting_view(Arena *arena, const Study *study, const Fitting *fitting, Purpose purpose, View *view);
+
+Status diverged_failure(const Fitting *fitting);

@@ -1,0 +1,27 @@
+// One fold's model, from a trained study or a model file: all that is needed to forecast from a fresh table.
+#pragma once
+
+#include "train/calibration.h"
+#include "train/filler.h"
+
+typedef struct {
+    const char *name;
+    Variables variables;
+    Plan task; // only the task, landmark and window
+    Statistics statistics;
+    Filler filler;
+    Forecaster forecaster;
+    Calibration calibration;
+} Model;
+
+bool model_present(const Stream *stream, int fold);
+Status model_read(const Stream *stream, int fold, Model *model);
+
+// The one fold that a study was trained on, or a message that asks for --fold.
+Status model_only_fold(const Stream *stream, int *fold);
+
+// From a model file, or a study that was trained on one fold.
+Status model_load(Arena *arena, const char *path, Model *model);
+
+// Copies the named sections alone, so that no participant's row or identifier can follow.
+Status model_extract(Arena *arena, const Stream *study, int fold, Stream **file);

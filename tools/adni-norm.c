@@ -1,0 +1,33 @@
+#include "cli/options.h"
+#include "prepare/normalise.h"
+#include "prepare/split.h"
+#include "stream/safetensors.h"
+
+static Status hold_out(Arena *arena, Study *study, int seed) {
+    TRY(split_holdout(arena, &study->cohort, (uint64_t)seed, &study->plan));
+    note("there is no plan, so %d of %d subjects are held out for testing; adni-split makes other plans",
+         plan_count(&study->plan, &study->cohort, 0, ROLE_TEST), study->cohort.subjects.count);
+    return plan_write(study->stream, &study->cohort, &study->plan);
+}
+
+static Status run(Arena *arena, int argc, char **argv) {
+    const char *path = NULL;
+    int seed = 0;
+    const Option options[] = {output_option(&path), seed_option(&seed)};
+    const Command command = {"[FILE]", "Fit each fold's ICV division and z-scores on its training subjects.", options,
+                             COUNT_OF(options), 1};
+    Names operands;
+    Output *output = NULL;
+    Study study;
+    TRY(options_parse(arena, &command, argc, argv, &operands));
+    TRY(stream_open_output(arena, path, &output));
+    TRY(study_load(arena, operands.items[0], STAGE_CLEANED, &study));
+    if (study.plan.folds == 0)
+        TRY(hold_out(arena, &study, seed));
+    TRY(normalise_study(&study));
+    return stream_write(study.stream, output);
+}
+
+int main(int argc, char **argv) {
+    return run_program(run, argc, argv);
+}

@@ -1,0 +1,59 @@
+#include "cli/training.h"
+#include "forecast/csv.h"
+#include "forecast/output.h"
+#include "stream/safetensors.h"
+
+enum { DEFAULT_MONTHS = 60 };
+
+static Status run(Arena *arena, int argc, char **argv) {
+    const char *path = NULL, *model_path = NULL;
+    bool attention = false;
+    ForecastSettings settings = {.coverage = 0.9, .interval = 0.5, .abstain_above = 1};
+    OutputSettings shape = {0};
+    const Option options[] = {
+        {"model", OPTION_TEXT, &model_path, "MODEL", "forecast with this model instead of the study's", .letter = 'm'},
+        {"months", OPTION_INTEGER, &shape.months, "N", "without a plan, forecast months 1 to N (default 60)",
+         .least = 1, .most = MAX_FOLLOW_UP_MONTHS},
+        {"format", OPTION_CHOICE, &shape.format, "stream|csv|tadpole", .help = "what to write (default stream)"},
+        {"start", OPTION_TEXT, &shape.start, "YYYY-MM", .help = "a TADPOLE submission's first month"},
+        {"coverage", OPTION_NUMBER, &settings.coverage, "P", "how often a set should hold the truth (default 0.9)",
+         .least = 0.01, .most = 1},
+        {"interval", OPTION_NUMBER, &settings.interval, "P", "how often a marker's interval should (default 0.5)",
+         .least = 0.05, .most = 0.95},
+        {"abstain", OPTION_NUMBER, &settings.abstain_above, "U", "predict no class where the uncertainty is above U",
+         .most = 1},
+        {"decision", OPTION_CHOICE, &settings.rule, "likeliest|balanced",
+         .help = "the rule that picks the predicted class"},
+        {"attention", OPTION_FLAG, &attention, .help = "write each visit's attention weight, as CSV, instead"},
+        output_option(&path),
+        threads_option(&settings.hardware.threads),
+        device_option(&settings.hardware),
+    };
+    const Command command = {"[FILE]", "Forecast a study's test subjects, or everyone's future.", options,
+                             COUNT_OF(options), 1};
+    Names operands;
+    TRY(options_parse(arena, &command, argc, argv, &operands));
+    if (shape.start && shape.format != FORECASTS_TADPOLE)
+        return FAIL(STATUS_USAGE, "--start goes with --format tadpole");
+    TRY(hardware_settle(&settings.hardware));
+
+    Output *output = NULL;
+    Stream *stream = NULL;
+    Predictor predictor;
+    TRY(shape.format == FORECASTS_STREAM && !attention ? stream_open_output(arena, path, &output)
+                                                       : output_open(arena, path, &output));
+    TRY(stream_load(arena, operands.items[0], "study", &stream));
+    TRY(predictor_open(arena, stream, model_path, &settings, &predictor));
+    if (attention) {
+        TRY(csv_write_attention(output->file, &predictor));
+        return output_commit(output);
+    }
+    if (shape.months && (predictor.tests || predictor.models->task.task == TASK_CONVERT))
+        note("--months is ignored, since the study's plan or task says what is forecast");
+    shape.months = shape.months ? shape.months : DEFAULT_MONTHS;
+    return forecasts_emit(arena, &predictor, &shape, output);
+}
+
+int main(int argc, char **argv) {
+    return run_program(run, argc, argv);
+}

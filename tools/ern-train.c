@@ -1,0 +1,62 @@
+#include "cli/training.h"
+#include "stream/safetensors.h"
+#include "train/experiment.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { DEFAULT_TRIALS = 20 };
+
+static Status run(Arena *arena, int argc, char **argv) {
+    const char *path = NULL, *preset = "default", *presets = NULL, *checkpoint = NULL, **texts = NULL;
+    int seed = 0, trials = 0;
+    Names ranges = {0}, operands, given;
+    Experiment experiment = {.fold = ALL_FOLDS};
+    Progress progress = {.save_every = 60, .time_limit = INFINITY};
+    TAKE(presets, preset_names(arena));
+    const Option options[] = {
+        {"preset", OPTION_TEXT, &preset, presets, .help = "the method and its settings, which flags then change"},
+        {"name", OPTION_TEXT, &experiment.name, "NAME", .help = "what scores call the model (default the preset)"},
+        {"fold", OPTION_INTEGER, &experiment.fold, "K", "train only this fold, from 0", .most = MAX_FOLDS - 1},
+        {"search", OPTION_INTEGER, &trials, "N", "try N settings, and keep each fold's best", .least = 1, .most = 1000},
+        {"range", OPTION_REPEAT, &ranges, "FLAG=LOW:HIGH",
+         .help = "a range to search, or FLAG=A,B,..; may be repeated"},
+        {"checkpoint", OPTION_TEXT, &checkpoint, "FILE", .help = "save progress here, and resume from it"},
+        {"checkpoint-every", OPTION_NUMBER, &progress.save_every, "SECONDS", "time between saves (default 60)",
+         .most = 1e9},
+        {"time-limit", OPTION_NUMBER, &progress.time_limit, "SECONDS", "save and stop with status 75 after this long",
+         .most = 1e9},
+        output_option(&path),
+        seed_option(&seed),
+        threads_option(&experiment.hardware.threads),
+        device_option(&experiment.hardware),
+    };
+    Command command = {"[FILE]", "Fit a model to each fold of a filled study.", options, COUNT_OF(options), 1};
+    TRY(add_setting_options(arena, &command, &texts));
+    TRY(options_parse(arena, &command, argc, argv, &operands));
+    if (isfinite(progress.time_limit) && !checkpoint)
+        return FAIL(STATUS_USAGE, "--time-limit needs --checkpoint FILE");
+    experiment.name = experiment.name ? experiment.name : preset;
+    if (!*experiment.name)
+        return FAIL(STATUS_USAGE, "--name: a model's name cannot be empty");
+    experiment.seed = (uint64_t)seed;
+    experiment.supervisor = supervise_from_terminal(&progress, checkpoint);
+    trials = trials ? trials : ranges.count ? DEFAULT_TRIALS : 1;
+    TRY(choose_settings(arena, preset, texts, &experiment.settings, &given));
+    TRY(search_plan(arena, trials, ranges, &experiment.settings, given, &experiment.search));
+    TRY(hardware_settle(&experiment.hardware));
+
+    Output *output = NULL;
+    Study study;
+    TRY(stream_open_output(arena, path, &output));
+    TRY(study_load(arena, operands.items[0], STAGE_FILLED, &study));
+    TRY(experiment_run(arena, &study, &experiment));
+    TRY(stream_write(study.stream, output));
+    if (checkpoint && settings_use_network(&experiment.settings))
+        unlink(checkpoint);
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv) {
+    return run_program(run, argc, argv);
+}
