@@ -1,9 +1,13 @@
 #include "table/rows.h"
 
+#include "table/split.h"
+
 #include <errno.h>
 #include <string.h>
 
 enum { BLOCK_BYTES = 1 << 20, STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
+
+_Static_assert(MAX_TABLE_COLUMNS <= MAX_CELL_BYTES, "the starts are sized for the longest line that is split at once");
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF", NO_BREAK_SPACE[] = "\xC2\xA0";
 
@@ -26,9 +30,9 @@ Status rows_open(Arena *arena, Input input, Rows **opened) {
     ALLOC(arena, *opened, 1);
     Rows *rows = *opened;
     rows->input = input;
-    ALLOC(arena, rows->block, BLOCK_BYTES + 1);
+    ALLOC(arena, rows->block, BLOCK_BYTES + SPLIT_STRIDE);
     ALLOC(arena, rows->text, MAX_ROW_BYTES + 1);
-    ALLOC(arena, rows->starts, MAX_TABLE_COLUMNS);
+    ALLOC(arena, rows->starts, MAX_CELL_BYTES + SPLIT_STRIDE);
     ALLOC(arena, rows->words, MAX_TABLE_COLUMNS);
     TRY(arena_defer(arena, free_parser, &rows->parser));
     return read_block(rows);
@@ -95,6 +99,11 @@ static Status feed_line(Rows *rows, size_t *fed) {
     rows->position += size;
     if (second_half && *fed == 0)
         return STATUS_OK;
+    if (*fed == 0 && ends_line && size <= MAX_CELL_BYTES) {
+        rows->count = split_line(start, size - 1, (char)csv_get_delim(&rows->parser), rows->text, rows->starts);
+        if ((rows->complete = rows->count > 0))
+            return STATUS_OK;
+    }
     if ((*fed += size) > MAX_ROW_BYTES)
         return ROWS_FAIL(rows, "the row is longer than the limit of %d bytes; look for an unclosed quote",
                          MAX_ROW_BYTES);
