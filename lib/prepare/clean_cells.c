@@ -25,7 +25,8 @@ bool cell_says(const Table *table, int column, const char *word) {
 static const Code *word_code(const Field *field, const char *text, size_t length) {
     const Code *loose = NULL;
     for (const Code *code = field->codes; code < field->codes + field->code_count; code++) {
-        if (strncasecmp(code->word, text, length) != 0 || code->word[length])
+        if (tolower((unsigned char)*code->word) != tolower((unsigned char)*text) ||
+            strncasecmp(code->word, text, length) != 0 || code->word[length])
             continue;
         if (strncmp(code->word, text, length) == 0)
             return code;

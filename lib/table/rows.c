@@ -9,7 +9,7 @@ enum { BLOCK_BYTES = 1 << 20, STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CS
 
 _Static_assert(MAX_TABLE_COLUMNS <= MAX_CELL_BYTES, "the starts are sized for the longest line that is split at once");
 
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF", NO_BREAK_SPACE[] = "\xC2\xA0";
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 #define ROWS_FAIL(rows, format, ...)                                                                                   \
     FAIL(STATUS_BAD_DATA, "%s:%d: " format, (rows)->input.name, (rows)->line, ##__VA_ARGS__)
@@ -140,21 +140,21 @@ Status rows_next(Rows *rows, bool *found) {
     return check_limits(rows);
 }
 
-static size_t space_at(const char *text) {
-    return *text == ' ' || (*text >= '\t' && *text <= '\r') ? 1 : strncmp(text, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
+static bool is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool is_no_break_space(const char *text) {
+    return text[0] == '\xC2' && text[1] == '\xA0';
 }
 
 char *rows_cell(const Rows *rows, int column) {
     char *start = rows->text + rows->starts[column];
-    for (size_t space; (space = space_at(start)) > 0;)
-        start += space;
-    char *end = start;
-    for (char *c = start; *c;) {
-        size_t space = space_at(c);
-        c += space ? space : 1;
-        end = space ? end : c;
-    }
-    *end = '\0';
+    while (is_space(*start) || is_no_break_space(start))
+        start += is_space(*start) ? 1 : 2;
+    char *end = start + strlen(start);
+    while (end > start && (is_space(end[-1]) || (end > start + 1 && is_no_break_space(end - 2))))
+        *(end -= is_space(end[-1]) ? 1 : 2) = '\0';
     return start;
 }
 

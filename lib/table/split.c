@@ -31,10 +31,10 @@ int split_line(const char *line, size_t size, char separator, char *text, uint32
         for (size_t i = 0; i < SPLIT_STRIDE; i += sizeof(Bytes)) {
             Bytes bytes;
             memcpy(&bytes, line + at + i, sizeof bytes);
-            Bytes is_quote = (Bytes)(bytes == '"');
+            Bytes is_quote = (Bytes)(bytes == '"'), is_separator = (Bytes)(bytes == separator);
             quotes |= bits_of(is_quote) << i;
-            separators |= bits_of((Bytes)(bytes == separator)) << i;
-            bytes ^= is_quote & ('"' ^ ' ');
+            separators |= bits_of(is_separator) << i;
+            bytes = (bytes ^ (is_quote & ('"' ^ ' '))) & ~is_separator;
             memcpy(text + at + i, &bytes, sizeof bytes);
         }
         if (size - at < SPLIT_STRIDE) {
@@ -49,11 +49,11 @@ int split_line(const char *line, size_t size, char separator, char *text, uint32
         was_inside = inside >> 63;
         was_boundary = boundaries >> 63;
         was_closing = closing >> 63;
-        for (; boundaries; boundaries &= boundaries - 1) {
-            size_t position = at + (size_t)__builtin_ctzll(boundaries);
-            text[position] = '\0';
-            starts[++count] = (uint32_t)position + 1;
-        }
+        for (uint64_t quoted = separators & inside; quoted; quoted &= quoted - 1)
+            text[at + (size_t)__builtin_ctzll(quoted)] = separator;
+        for (; boundaries; boundaries &= boundaries - 1)
+            starts[++count] = (uint32_t)at + 1 + (uint32_t)__builtin_ctzll(boundaries);
     }
+    text[size] = '\0';
     return was_inside ? 0 : count;
 }

@@ -7,6 +7,8 @@
 
 // One decimal mark is the file's if it is this many times commoner than the other.
 enum { CLEAR_MAJORITY = 10, ENOUGH_NUMBERS = 2000 };
+// With this many known names in a row and data below it, the search for the header ends.
+enum { CONVINCING_MATCHES = 3 };
 
 typedef struct {
     char separator;
@@ -60,6 +62,8 @@ static Status guess_header(Rows *rows, Names expected, HeaderGuess *best) {
             bool wider = guess.width > best->width && (best->line == 0 || guess.line == best->line);
             if (guess.matches > best->matches || (guess.matches == best->matches && wider))
                 *best = guess;
+            if (best->matches >= CONVINCING_MATCHES && guess.matches == 0 && guess.width == best->width)
+                break;
         }
     }
     return STATUS_OK;
@@ -84,8 +88,8 @@ static Status guess_marks(Table *table, HeaderGuess header) {
     if (points > CLEAR_MAJORITY * commas) {
         table->point = MARK_DECIMAL;
         table->comma = MARK_THOUSANDS;
-    } else if (commas > CLEAR_MAJORITY * points && (header.separator != ',' || table->hints.decimal != DECIMAL_AUTO)) {
-        table->point = MARK_THOUSANDS;
+    } else if (commas > CLEAR_MAJORITY * points) {
+        table->point = header.separator == ',' && table->hints.decimal == DECIMAL_AUTO ? MARK_UNKNOWN : MARK_THOUSANDS;
         table->comma = MARK_DECIMAL;
     } else if (header.separator == ';') {
         table->comma = points ? MARK_UNKNOWN : MARK_DECIMAL;
