@@ -3,6 +3,15 @@
 
 load helpers
 
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    adni-sim --subjects 90 | adni-clean -o cohort.st
+    adni-split --folds 3 cohort.st | adni-norm | adni-fill --method forward -o filled.st
+    ern-train --epochs 3 filled.st -o trained.st
+    ern-predict trained.st -o whole.st
+    ern-predict --format csv trained.st -o whole.csv
+}
+
 # values ARGUMENT..: the group, metric and value of each row.
 values() {
     ern-metrics --format tsv "$@" | awk -F '\t' 'NR > 1 { printf "%s %s %.4g\n", $2, $3, $4 }' | xargs
@@ -32,4 +41,51 @@ marker=Ventricles_ICV mae 0.01 marker=Ventricles_ICV wes 0.01 marker=Ventricles_
 @test "a truth with volumes is divided by its ICV" {
     printf '%s\n' RID,EXAMDATE,DX,Ventricles,ICV 1,2018-03-01,CN,40000,1600000 | adni-clean --schema adnimerge -o truth.st
     equal "$(submission | values --truth truth.st --metrics mae)" "marker=Ventricles_ICV mae 0.005"
+}
+
+@test "a stream and its CSV get the same scores" {
+    cd "$BATS_FILE_TMPDIR"
+    ern-metrics --format tsv --by horizon,changed,APOE4 --against stream --bootstrap 20 stream=whole.st csv=whole.csv |
+        awk -F '\t' '$1 == "csv" && $2 ~ / vs / && $3 !~ /:/ && $4 != "NA"' >"$BATS_TEST_TMPDIR/differences"
+    cd "$BATS_TEST_TMPDIR"
+    contains "$(cut -f 2,3 differences)" $'changed=yes vs stream\tset_coverage'
+    between "$(cut -f 4 differences | sed 's/^-//' | sort -g | tail -n 1)" 0 0.0001
+}
+
+@test "shards give the whole run's bytes, and must all be there" {
+    for fold in 0 1 2; do
+        ern-train --epochs 3 --fold $fold "$BATS_FILE_TMPDIR/filled.st" | ern-predict -o $fold.st
+    done
+    report() { ern-metrics --format tsv --bootstrap 20 --by marker,fold "$@"; }
+    report 2.st 0.st 1.st >gathered
+    report "$BATS_FILE_TMPDIR/whole.st" | cmp - gathered
+    refuses 65 "fold 1 of default is missing" ern-metrics 0.st 2.st
+    refuses 65 "fold 0 of default is also in 0.st" ern-metrics 0.st 1.st 2.st 0.st
+    equal "$(report --partial --groups fold=1 --metrics brier 1.st | cut -f 1-4)" \
+        "$(report --groups fold=1 --metrics brier ./?.st | cut -f 1-4)"
+}
+
+@test "a stream that is cut, or has no forecasts, is refused" {
+    refuses 65 "run ern-predict first" ern-metrics "$BATS_FILE_TMPDIR/trained.st"
+    refuses 65 "cut short" ern-metrics <(head -c 50000 "$BATS_FILE_TMPDIR/whole.st")
+    refuses 65 "no training log" ern-metrics --table training "$BATS_FILE_TMPDIR/filled.st"
+}
+
+@test "a trained study's log is drawn" {
+    ern-metrics --table training --format tsv "$BATS_FILE_TMPDIR/trained.st" >log.tsv
+    equal "$(tail -n +2 log.tsv | cut -f 2 | uniq | xargs)" "0 1 2"
+    contains "$(ern-plot log.tsv)" "Validation loss"
+}
+
+@test "a stream's figure of a subject has the visits before and after the cut" {
+    local subject
+    subject=$(awk -F , 'NR > 1 && $5 != "" { print $1; exit }' "$BATS_FILE_TMPDIR/whole.csv")
+    ern-plot --subject "$subject" --markers MMSE --format gp "$BATS_FILE_TMPDIR/whole.st" >figure.gp
+    contains "$(<figure.gp)" "50% interval"
+    adni-dump visits "$BATS_FILE_TMPDIR/cohort.st" |
+        awk -F , -v id="$subject" 'NR == 1 { while ($++c != "MMSE"); } $1 == id && $c != "" { print $2, $c, 0, 0 }' >seen
+    [ -s seen ]
+    equal "$(grep -cxFf seen figure.gp)" "$(wc -l <seen)"
+    run -0 gnuplot -d figure.gp
+    [[ $output != *arning* ]]
 }

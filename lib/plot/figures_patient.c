@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { USUAL_MARKERS = 5, FEWEST_FOR_CURVES = 12 };
+enum { USUAL_MARKERS = 5, FEWEST_FOR_CURVES = 3 };
 
 // Diagnoses lie in a strip above the probabilities.
 #define DIAGNOSIS_HEIGHT 1.08
@@ -127,6 +127,9 @@ Status chart_patient_stream(const Stream *stream, PatientChoice choice, Chart *c
         return no_forecast(stream->source, choice.subject);
     TRY(choose_markers(stream->source, f.markers, &choice.markers));
     TRY(start_chart(chart, cohort.subjects.items[subject], f.classes, choice.markers));
+    for (int marker = 0; marker < choice.markers.count; marker++)
+        TAKE(chart->panels[1 + marker].y.label,
+             arena_printf(chart->arena, "Value and %g%% interval", 100 * f.interval));
     int end = first;
     for (; end < f.count && f.subject[end] == subject; end++)
         TRY(add_forecast(chart, &f, end, choice.markers));

@@ -67,6 +67,6 @@ Axis axis_fitted(const Panel *panel, bool is_x) {
 }
 
 double axis_tick_step(Axis axis) {
-    double wanted = (axis.high - axis.low) / 5.6, power = pow(10, floor(log10(wanted)));
+    double wanted = (axis.high - axis.low) / 6.5, power = pow(10, floor(log10(wanted)));
     return power * (wanted <= power ? 1 : wanted <= 2 * power ? 2 : wanted <= 5 * power ? 5 : 10);
 }

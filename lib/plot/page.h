@@ -16,5 +16,5 @@ Page page_lay_out(const Chart *chart, int panels);
 // The panel's axis, with a range that leaves room around the data if it had none.
 Axis axis_fitted(const Panel *panel, bool is_x);
 
-// For about four round ticks.
+// For a handful of round ticks.
 double axis_tick_step(Axis axis);

@@ -169,7 +169,7 @@ static void write_terminal(FILE *file, PictureType type, Page page) {
                 page.height * 96);
     fputs(" noenhanced\nset border 3 lw 0.8 lc rgb '#333333'\nset tics nomirror out scale 0.5\nset errorbars 0\n"
           "set key inside bottom right reverse Left samplen 1.5\nset palette defined (0 '#f7fbff', 1 '#08519c')\n"
-          "set cbrange [0:1]\nunset colorbox\n",
+          "set pointintervalbox 0\nset cbrange [0:1]\nunset colorbox\n",
           file);
 }
 
