@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { TOO_MANY_FOR_TYPOS = 5 };
+
 static const char TRANSITION[] = " to ";
 
 static double number_or_nan(const Table *table, int column) {
@@ -81,16 +83,13 @@ static Status read_number(const Source *source, int column, const Field *field, 
                     field->name, text);
     TRY(status);
     *value *= field->scale;
-    if (fabs(*value) > FLT_MAX)
-        return CELL_FAIL(table, column, "is too large; correct it, or leave the cell empty");
     if (censored)
         changes_add(source->changes, CHANGE_CENSORED, place, NULL);
     return STATUS_OK;
 }
 
-Status read_cell(const Source *source, int column, const Field *field, const char *subject, double *value) {
+static Status read_cell(const Source *source, int column, const Field *field, Place place, double *value) {
     const Table *table = source->table;
-    Place place = {table->name, table->line, subject, table->header.items[column], table_text(table, column)};
     *value = NAN;
     if (!*place.value)
         return STATUS_OK;
@@ -109,9 +108,50 @@ Status read_cell(const Source *source, int column, const Field *field, const cha
         TRY(read_number(source, column, field, place, value));
     else
         return refuse_word(table, column, field);
-    if (*value < field->least || *value > field->most || fabs(*value) > FLT_MAX) {
-        changes_add(source->changes, CHANGE_OUT_OF_RANGE, place, NULL);
-        *value = NAN;
+    if (fabs(*value) > FLT_MAX)
+        return CELL_FAIL(table, column, "is too large; correct it, or leave the cell empty");
+    return STATUS_OK;
+}
+
+static bool keep_in_range(const Source *source, const Field *field, Binding *binding, Place place, double value) {
+    if (value >= field->least && value <= field->most) {
+        binding->in_range++;
+        return true;
+    }
+    if (binding->out_of_range++ == 0)
+        binding->first_out_of_range = place.line;
+    changes_add(source->changes, CHANGE_OUT_OF_RANGE, place, NULL);
+    return false;
+}
+
+Status read_field(const Source *source, const Field *field, Binding *binding, const char *subject, double *value) {
+    const Table *table = source->table;
+    for (int i = 0; i < binding->count; i++) {
+        int column = binding->columns[i];
+        Place place = {table->name, table->line, subject, table->header.items[column], table_text(table, column)};
+        double cell = NAN;
+        TRY(read_cell(source, column, field, place, &cell));
+        if (isnan(cell) || !keep_in_range(source, field, binding, place, cell))
+            continue;
+        if (isnan(*value))
+            *value = cell;
+        else if (cell != *value)
+            changes_add(source->changes, CHANGE_CONFLICT, place, "overruled by a column that the schema prefers");
+    }
+    return STATUS_OK;
+}
+
+Status check_units(const Source *source, const Schema *schema) {
+    for (int i = 0; i < schema->field_count; i++) {
+        const Binding *binding = &source->bindings[i];
+        const Field *field = &schema->fields[i];
+        if (binding->out_of_range >= TOO_MANY_FOR_TYPOS && binding->out_of_range > binding->in_range)
+            return FAIL(
+                STATUS_BAD_DATA,
+                "%s:%d: most values of %s lie outside %.10g to %.10g, so it seems to be in other units; convert "
+                "it, or give it a scale or range in a schema of your own",
+                source->table->name, binding->first_out_of_range, source->table->header.items[binding->columns[0]],
+                field->least / field->scale, field->most / field->scale);
     }
     return STATUS_OK;
 }

@@ -24,10 +24,13 @@ static json_t *list_of(Names names) {
     return list;
 }
 
-// NAME is a column of numbers; NAME=WORD is 1 where the column says WORD.
-static Status add_variables(json_t *section, const char *flag, Names names, Names missing) {
+// NAME=WORD is 1 where the column says WORD, unless all of it is a column's name.
+static Status add_variables(const Cleaning *cleaning, json_t *section, const char *flag, Names names) {
+    Names missing = cleaning->settings->flags.missing;
     for (int i = 0; i < names.count; i++) {
         const char *name = names.items[i], *equals = strchrnul(name, '=');
+        if (*equals && (equals == name || require_anywhere(cleaning, name) == STATUS_OK))
+            equals = name + strlen(name);
         if (json_object_get(section, name))
             return FAIL(STATUS_USAGE, "--%s has \"%s\" twice", flag, name);
         json_t *field = json_pack("{s:s%, s:s*, s:o, s:o, s:b, s:b}", "column", name, (size_t)(equals - name), "equals",
@@ -39,14 +42,22 @@ static Status add_variables(json_t *section, const char *flag, Names names, Name
     return STATUS_OK;
 }
 
-Status schema_from_flags(Arena *arena, const ColumnFlags *flags, Schema *schema) {
+Status check_flags(const CleanSettings *settings) {
+    const ColumnFlags *flags = &settings->flags;
     const char *absent = !flags->id              ? "--id COL"
                          : !flags->time          ? "--time COL"
                          : !flags->time_unit     ? "--time-unit day|month|year|date"
                          : !flags->classes.count ? "--classes A,B,.., mildest first"
                                                  : NULL;
-    if (absent)
-        return FAIL(STATUS_USAGE, "the column flags need %s too (see --help)", absent);
+    if (settings->schema)
+        return FAIL(STATUS_USAGE,
+                    "give --schema or the column flags, not both (--markers and --covariates suit either)");
+    return absent ? FAIL(STATUS_USAGE, "the column flags need %s too (see --help)", absent) : STATUS_OK;
+}
+
+Status schema_from_flags(const Cleaning *cleaning, Schema *schema) {
+    const ColumnFlags *flags = &cleaning->settings->flags;
+    Arena *arena = cleaning->arena;
     bool dated = strcmp(flags->time_unit, "date") == 0;
     json_t *json =
         json_pack("{s:o, s:s*, s:{s:s}, s:{s:s, s:s*}, s:{s:{s:s*, s:o}}, s:{}, s:{}}", "classes",
@@ -57,8 +68,8 @@ Status schema_from_flags(Arena *arena, const ColumnFlags *flags, Schema *schema)
         TRY(arena_own_json(arena, json));
     if (!json || (flags->visit && json_object_set_new(json, "visit", json_pack("{s:s}", "column", flags->visit)) != 0))
         return FAIL(STATUS_USAGE, "the column flags must be text in UTF-8");
-    TRY(add_variables(json_object_get(json, "markers"), "markers", flags->markers, flags->missing));
-    TRY(add_variables(json_object_get(json, "covariates"), "covariates", flags->covariates, flags->missing));
+    TRY(add_variables(cleaning, json_object_get(json, "markers"), "markers", flags->markers));
+    TRY(add_variables(cleaning, json_object_get(json, "covariates"), "covariates", flags->covariates));
     Status status = schema_from_json(arena, json, "the column flags", schema);
     return status == STATUS_BAD_DATA ? STATUS_USAGE : status;
 }

@@ -18,14 +18,7 @@ static void hear_skipped(void *object, int line, const char *why) {
     changes_add(source->changes, CHANGE_PASSED_OVER, (Place){.file = source->table->name, .line = line}, why);
 }
 
-static Status open_tables(Cleaning *cleaning, const Input *inputs, const Schema *schemas, int schema_count) {
-    Names expected = {0};
-    ALLOC(cleaning->arena, expected.items, (size_t)schema_count * (ROLE_COUNT + MAX_CODES) * MAX_ALTERNATIVES);
-    for (const Schema *schema = schemas; schema < schemas + schema_count; schema++)
-        for (int i = 0; i < schema->field_count && schema->fields[i].role <= ROLE_DIAGNOSIS; i++)
-            for (int name = 0; name < schema->fields[i].columns.count; name++)
-                if (names_find(expected, schema->fields[i].columns.items[name]) < 0)
-                    expected.items[expected.count++] = schema->fields[i].columns.items[name];
+static Status open_tables(Cleaning *cleaning, const Input *inputs, Names expected) {
     for (int i = 0; i < cleaning->source_count; i++) {
         Source *source = &cleaning->sources[i];
         source->changes = &cleaning->changes;
@@ -154,36 +147,47 @@ static Status break_ties(Cleaning *cleaning, const Fit *fits, int count) {
     return STATUS_OK;
 }
 
-static Status load_candidates(const Cleaning *cleaning, Schema **schemas, int *count) {
-    const CleanSettings *settings = cleaning->settings;
-    bool by_flags = flags_state_layout(&settings->flags);
-    Names names = {(const char *[]){settings->schema}, 1};
-    if (by_flags && settings->schema)
-        return FAIL(STATUS_USAGE,
-                    "give --schema or the column flags, not both (--markers and --covariates suit either)");
-    if (!by_flags && !settings->schema)
+static Status open_by_flags(Cleaning *cleaning, const Input *inputs, Schema **schema) {
+    const ColumnFlags *flags = &cleaning->settings->flags;
+    TRY(check_flags(cleaning->settings));
+    TRY(open_tables(cleaning, inputs,
+                    (Names){(const char *[]){flags->id, flags->time, flags->label}, flags->label ? 3 : 2}));
+    ALLOC(cleaning->arena, *schema, 1);
+    return schema_from_flags(cleaning, *schema);
+}
+
+static void add_key_columns(const Schema *schema, Names *names) {
+    for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++)
+        for (int i = 0; field->role <= ROLE_DIAGNOSIS && i < field->columns.count; i++)
+            if (names_find(*names, field->columns.items[i]) < 0)
+                names->items[names->count++] = field->columns.items[i];
+}
+
+static Status open_by_schemas(Cleaning *cleaning, const Input *inputs, Schema **schemas, int *count) {
+    Names names = {(const char *[]){cleaning->settings->schema}, 1}, expected = {0};
+    if (!cleaning->settings->schema)
         TRY(schema_installed(cleaning->arena, &names));
     if ((*count = names.count) == 0)
         return FAIL(STATUS_FAILURE, "no schema is installed; install taern again");
     ALLOC(cleaning->arena, *schemas, *count);
-    if (by_flags)
-        return schema_from_flags(cleaning->arena, &settings->flags, *schemas);
-    for (int i = 0; i < *count; i++)
+    ALLOC(cleaning->arena, expected.items, (size_t)*count * (ROLE_COUNT + MAX_CODES) * MAX_ALTERNATIVES);
+    for (int i = 0; i < *count; i++) {
         TRY(schema_load(cleaning->arena, names.items[i], &(*schemas)[i]));
-    return STATUS_OK;
+        add_key_columns(&(*schemas)[i], &expected);
+    }
+    return open_tables(cleaning, inputs, expected);
 }
 
 Status choose_layout(Cleaning *cleaning, const Input *inputs) {
     Schema *schemas = NULL;
     Fit *fits = NULL;
-    int count = 0;
-    TRY(load_candidates(cleaning, &schemas, &count));
-    TRY(open_tables(cleaning, inputs, schemas, count));
+    int count = 1;
+    bool by_flags = flags_state_layout(&cleaning->settings->flags), chosen = by_flags || cleaning->settings->schema;
+    TRY(by_flags ? open_by_flags(cleaning, inputs, &schemas) : open_by_schemas(cleaning, inputs, &schemas, &count));
     ALLOC(cleaning->arena, fits, count);
     for (int i = 0; i < count; i++)
         TRY(try_schema(cleaning, &schemas[i], &fits[i]));
     qsort(fits, (size_t)count, sizeof *fits, compare_fits);
-    bool by_flags = flags_state_layout(&cleaning->settings->flags), chosen = by_flags || cleaning->settings->schema;
     if (!chosen && fits->lacking != ROLE_COUNT)
         return refuse_unknown_layout(fits);
     // New patients may come with no diagnosis at all.

@@ -65,7 +65,7 @@ static Status append(Reader *reader, const Record *record) {
     return STATUS_OK;
 }
 
-static const Binding *binding_of(const Reader *reader, const Field *field) {
+static Binding *binding_of(const Reader *reader, const Field *field) {
     return &reader->source->bindings[field - reader->cleaning->schema.fields];
 }
 
@@ -77,25 +77,6 @@ static int filled_column(const Reader *reader, const Field *field) {
             !cell_code(reader->table, binding->columns[i], field))
             return binding->columns[i];
     return -1;
-}
-
-// Leaves a value that is already there, and reports a cell that disagrees with it.
-static Status read_field(const Reader *reader, const Field *field, const Record *record, double *value) {
-    const Binding *binding = binding_of(reader, field);
-    for (int i = 0; i < binding->count; i++) {
-        double cell = NAN;
-        TRY(read_cell(reader->source, binding->columns[i], field, record->subject, &cell));
-        if (isnan(*value)) {
-            *value = cell;
-        } else if (!isnan(cell) && cell != *value) {
-            Place place = record_place(record);
-            place.column = reader->table->header.items[binding->columns[i]];
-            place.value = table_text(reader->table, binding->columns[i]);
-            changes_add(reader->source->changes, CHANGE_CONFLICT, place,
-                        "overruled by a column that the schema prefers");
-        }
-    }
-    return STATUS_OK;
 }
 
 static Status take_date_parts(const Reader *reader, const double *parts, Record *record) {
@@ -126,7 +107,7 @@ static Status read_time_and_label(Reader *reader, Record *record) {
         else if (field->role == ROLE_DATE)
             TRY(table_date(reader->table, filled_column(reader, field), &reader->evidence, &record->readings));
         else if (field->role >= ROLE_TIME)
-            TRY(read_field(reader, field, record, &numbers[field->role]));
+            TRY(read_field(reader->source, field, binding_of(reader, field), record->subject, &numbers[field->role]));
     }
     record->time = numbers[ROLE_TIME];
     record->label = isnan(numbers[ROLE_DIAGNOSIS]) ? NO_LABEL : (int32_t)numbers[ROLE_DIAGNOSIS];
@@ -138,7 +119,8 @@ static Status read_values(Reader *reader, Record *record) {
     TRY(new_values(reader, record));
     for (int column = 0; column < column_count(&cleaning->variables); column++) {
         double value = NAN;
-        TRY(read_field(reader, cleaning->column_fields[column], record, &value));
+        const Field *field = cleaning->column_fields[column];
+        TRY(read_field(reader->source, field, binding_of(reader, field), record->subject, &value));
         record->values[column] = (float)value;
     }
     for (int marker = 0; marker < cleaning->variables.markers.count; marker++) {
@@ -212,20 +194,41 @@ static Status read_row(Reader *reader) {
     return append(reader, &record);
 }
 
+// With a time on every row, visits need no date, and unclear dates can be left unknown instead of refused.
+static bool needs_dates(const Cleaning *cleaning) {
+    for (int i = 0; i < cleaning->record_count; i++)
+        if (isnan(cleaning->records[i].time))
+            return true;
+    return cleaning->source_count > 1;
+}
+
+static Status settle_dates(const Reader *reader, int first) {
+    const Cleaning *cleaning = reader->cleaning;
+    DateEvidence evidence = reader->evidence;
+    DateOrder order = DATES_AUTO, given = cleaning->settings->date_order;
+    bool unclear = evidence.either && !evidence.day_first && !evidence.month_first && !given;
+    Status status = table_date_order(reader->table, evidence, given, cleaning->schema.date_order, &order);
+    if (status != STATUS_OK && (!unclear || needs_dates(cleaning)))
+        return status;
+    if (status != STATUS_OK)
+        note("%s, or the visits have times but no dates", failure_message());
+    else if (unclear)
+        note("%s: dates are read with the %s first, as is usual in this layout; --date-order overrules that",
+             reader->table->name, order == DATES_DAY_FIRST ? "day" : "month");
+    for (Record *record = cleaning->records + first; record < cleaning->records + cleaning->record_count; record++)
+        record->date = status == STATUS_OK ? date_in_order(record->readings, order) : NO_DATE;
+    return STATUS_OK;
+}
+
 static Status read_source(Reader *reader) {
-    Cleaning *cleaning = reader->cleaning;
-    int first = cleaning->record_count;
+    int first = reader->cleaning->record_count;
     for (bool found = true; found;) {
         TRY(table_next(reader->source->table, &found));
         if (found)
             TRY(read_row(reader));
     }
-    DateOrder order = DATES_AUTO;
-    TRY(table_date_order(reader->table, reader->evidence, cleaning->settings->date_order, cleaning->schema.date_order,
-                         &order));
-    for (int i = first; i < cleaning->record_count; i++)
-        cleaning->records[i].date = date_in_order(cleaning->records[i].readings, order);
-    return STATUS_OK;
+    TRY(check_units(reader->source, &reader->cleaning->schema));
+    return reader->cleaning->record_count > first ? settle_dates(reader, first) : STATUS_OK;
 }
 
 Status read_records(Cleaning *cleaning) {

@@ -7,7 +7,8 @@
 // The columns of one table that hold a field.
 typedef struct {
     int count, columns[MAX_ALTERNATIVES];
-    int date_column; // or -1
+    int date_column;                                // or -1
+    int in_range, out_of_range, first_out_of_range; // counts of cells, and a line
 } Binding;
 
 typedef struct {
@@ -52,7 +53,9 @@ static inline Place record_place(const Record *record) {
 }
 
 bool flags_state_layout(const ColumnFlags *flags);
-Status schema_from_flags(Arena *arena, const ColumnFlags *flags, Schema *schema);
+Status check_flags(const CleanSettings *settings);
+// Needs the tables open.
+Status schema_from_flags(const Cleaning *cleaning, Schema *schema);
 
 // Opens the tables, settles the schema and binds its fields to their columns.
 Status choose_layout(Cleaning *cleaning, const Input *inputs);
@@ -65,8 +68,10 @@ Status choose_variables(Cleaning *cleaning);
 bool cell_says(const Table *table, int column, const char *word);
 // The code that a cell says, or NULL.
 const Code *cell_code(const Table *table, int column, const Field *field);
-// A cell of the current row as the field means it, or NaN.
-Status read_cell(const Source *source, int column, const Field *field, const char *subject, double *value);
+// The current row's value for a field, unless `value` already has one. A cell that disagrees with it is reported.
+Status read_field(const Source *source, const Field *field, Binding *binding, const char *subject, double *value);
+// After the last row: refuses a column whose values were mostly out of range.
+Status check_units(const Source *source, const Schema *schema);
 
 Status read_records(Cleaning *cleaning);
 

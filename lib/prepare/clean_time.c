@@ -59,15 +59,13 @@ static bool has_diagnoses(const Record *record) {
 // record without a time could belong to several.
 static const Record *anchor_for(const Record *record, const Record *group, int count) {
     const Record *anchor = NULL;
+    bool recurs = false;
     for (const Record *other = group; other < group + count; other++) {
-        if (!has_diagnoses(other))
-            continue;
-        if (anchor && isnan(record->time) && other->time != anchor->time)
-            return NULL;
-        if (!anchor || fabs(other->time - record->time) < fabs(anchor->time - record->time))
+        recurs |= other->time - group->time > JOIN_MONTHS;
+        if (has_diagnoses(other) && (!anchor || fabs(other->time - record->time) < fabs(anchor->time - record->time)))
             anchor = other;
     }
-    return anchor ? anchor : isnan(group->time) ? NULL : group;
+    return isnan(group->time) || (recurs && isnan(record->time)) ? NULL : anchor ? anchor : group;
 }
 
 static void join_group(Cleaning *cleaning, Record *group, int count) {

@@ -88,13 +88,15 @@ static Status guess_marks(Table *table, HeaderGuess header) {
     if (points > CLEAR_MAJORITY * commas) {
         table->point = MARK_DECIMAL;
         table->comma = MARK_THOUSANDS;
-    } else if (commas > CLEAR_MAJORITY * points) {
-        table->point = header.separator == ',' && table->hints.decimal == DECIMAL_AUTO ? MARK_UNKNOWN : MARK_THOUSANDS;
+    } else if (commas > points) {
+        // A spreadsheet that writes decimal commas leaves the points in columns that it took for text.
+        bool only_commas = points == 0 && (header.separator != ',' || table->hints.decimal == DECIMAL_COMMA);
+        table->point = only_commas ? MARK_THOUSANDS : MARK_UNKNOWN;
         table->comma = MARK_DECIMAL;
-    } else if (header.separator == ';') {
-        table->comma = points ? MARK_UNKNOWN : MARK_DECIMAL;
+    } else if (header.separator == ';' && points == 0) {
+        table->comma = MARK_DECIMAL;
     } else {
-        table->point = commas > points ? MARK_UNKNOWN : MARK_DECIMAL;
+        table->point = MARK_DECIMAL;
     }
     return STATUS_OK;
 }
@@ -145,8 +147,8 @@ Status table_open(Arena *arena, Input input, TableHints hints, Table **opened) {
 Status table_next(Table *table, bool *found) {
     TRY(next_filled_row(table, found));
     if (*found && table->rows->count != table->header.count)
-        return TABLE_FAIL(table, "the row has %d fields but the header has %d; %s", table->rows->count,
-                          table->header.count,
+        return TABLE_FAIL(table, "the row has %d field%s but the header has %d; %s", table->rows->count,
+                          table->rows->count == 1 ? "" : "s", table->header.count,
                           table->rows->count > table->header.count ? "quote any cell that holds the separator"
                                                                    : "complete the row, or remove it");
     return STATUS_OK;
