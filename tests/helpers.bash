@@ -45,3 +45,21 @@ refuses() {
 need_cohort() {
     [[ -n ${COHORTS:-} && -f $COHORTS/$1 ]] || skip "COHORTS does not name a folder with $1"
 }
+
+# small_table SUBJECTS: a table for small_study. Subject N has 1 + N % 6 yearly visits, and odd ones worsen.
+small_table() {
+    awk -v subjects="$1" 'BEGIN {
+        split("CN MCI AD", classes)
+        print "subject,month,label,score,age"
+        for (s = 1; s <= subjects; s++)
+            for (v = 0; v <= s % 6; v++) {
+                stage = s % 2 * int((v + s % 5) / 4)
+                print s "," 12 * v "," classes[1 + stage] "," 30 - 4 * stage - (s + v) % 3 "," 60 + s % 23
+            }
+    }'
+}
+
+small_study() {
+    adni-clean --id subject --time month --time-unit month --label label --classes CN,MCI,AD \
+        --markers score --covariates age "$@" 2>/dev/null
+}

@@ -1,0 +1,57 @@
+load helpers
+
+setup() {
+    enter_test_folder
+    cat >table.csv <<'END'
+subject,month,label,score,age
+1,0,CN,,70
+1,6.5,,28,70
+1,24,MCI,26,70
+2,0,CN,30,80
+2,12,CN,29.5,80
+3,0,AD,,90
+END
+    small_study table.csv -o study.st
+}
+
+@test "visits gives the table back" {
+    equal "$(adni-dump visits study.st)" "$(<table.csv)"
+}
+
+@test "identifiers stay text in the CSV, and are read back as they were" {
+    sed -e 's/^1,/=1+1,/' -e 's/^2,/"a ""b"", c",/' table.csv | small_study -o study.st
+    adni-dump visits study.st -o visits.csv
+    contains "$(<visits.csv)" '"a ""b"", c",0,CN'
+    run ! grep '^=' visits.csv
+    small_study visits.csv | cmp - study.st
+}
+
+@test "info counts, and lists keys and tensors" {
+    run -0 adni-dump info --format tsv study.st
+    contains "$output" $'subjects\t3\nvisits\t6\n'
+    contains "$output" $'kind\tstudy'
+    contains "$output" $'cohort.values\tF32 6 x 2'
+}
+
+@test "demographics groups subjects by first diagnosis, at their first observed values" {
+    run -0 adni-dump demographics --format tsv study.st
+    contains "$output" $'visits\tCN\t2\t2.5\t0.7071067812\n'
+    contains "$output" $'worsened\tCN\t2\t0.5\t'
+    contains "$output" $'age\tall\t3\t80\t10\n'
+    contains "$output" $'score\tCN\t2\t29\t1.414213562\nscore\tMCI\t0\tNA\tNA\n'
+    contains "$(adni-dump demographics study.st | tr -s ' ')" "age 75.0 ± 7.1 NA 90.0 80.0 ± 10.0"
+}
+
+@test "missing counts visits and subjects without each variable" {
+    run -0 adni-dump missing --format tsv study.st
+    contains "$output" $'label\t5\t1\t16.66666667\t0\tNA\tNA\n'
+    contains "$output" $'score\t4\t2\t33.33333333\t1\t28.375\t'
+    contains "$(adni-dump missing --format latex study.st)" '\begin{tabular}'
+}
+
+@test "a missing part names its maker, and a wrong request is a usage error" {
+    refuses 65 "run adni-split or adni-norm first" adni-dump plan study.st
+    refuses 2 "names a part" adni-dump study.st
+    refuses 2 "names a part" adni-dump
+    refuses 2 "leave out --format" adni-dump visits --format json study.st
+}
