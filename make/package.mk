@@ -24,7 +24,7 @@ COMPLETIONS := share/bash-completion/completions
 install: all man
 	install -D -t $(TARGET)/bin $(PROGRAMS)
 	install -D -m 644 -t $(TARGET)/share/taern/schemas share/schemas/*.json
-	install -D -m 644 -t $(TARGET)/share/taern/pipelines $(wildcard pipelines/*.mk pipelines/*.tsv pipelines/*.sbatch)
+	install -D -m 644 -t $(TARGET)/share/taern/pipelines pipelines/*
 	install -D -m 644 -t $(TARGET)/share/doc/taern $(wildcard README.md CHANGELOG.md LICENSE)
 	for page in $(PAGES); do install -D -m 644 $(BUILD)/share/man/$$page $(TARGET)/share/man/$$page; done
 	for tool in $(TOOLS); do install -D -m 644 share/completion.bash $(TARGET)/$(COMPLETIONS)/$$tool; done

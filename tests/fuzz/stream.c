@@ -1,0 +1,48 @@
+// Reads any bytes as a stream, then reads and prints each section that it has.
+#include "report/describe.h"
+#include "report/listing.h"
+#include "stream/safetensors.h"
+#include "study/forecasts.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void close_file(void *file) {
+    fclose(file);
+}
+
+static Status read_study(Stream *stream, Output *output) {
+    Cohort cohort;
+    Plan plan;
+    Forecasts forecasts;
+    Sheet sheet;
+    TRY(cohort_read(stream, &cohort));
+    TRY(list_visits(&cohort, cohort.values, output));
+    TRY(describe_missing(stream->arena, &cohort, &sheet));
+    TRY(describe_demographics(stream->arena, &cohort, FORMAT_LATEX, &sheet));
+    TRY(sheet_write(&sheet, FORMAT_LATEX, output));
+    if (forecasts_present(stream))
+        TRY(forecasts_read(stream, &cohort, &forecasts));
+    TRY(plan_read(stream, &cohort, &plan));
+    return list_plan(&cohort, &plan, output);
+}
+
+static Status read_all(Arena *arena, const uint8_t *data, size_t size) {
+    Input input = {.name = "input"};
+    Output *output = NULL;
+    Stream *stream = NULL;
+    Sheet sheet;
+    TAKE(input.file, fmemopen((void *)data, size, "rb"));
+    TRY(arena_defer(arena, close_file, input.file));
+    TRY(stream_read(arena, input, NULL, &stream));
+    TRY(output_open(arena, "/dev/null", &output));
+    TRY(stream_write(stream, output));
+    TRY(describe_stream(stream, &sheet));
+    TRY(sheet_write(&sheet, FORMAT_JSON, output));
+    return read_study(stream, output);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    SCOPED_ARENA(arena);
+    read_all(&arena, data, size);
+    return 0;
+}
