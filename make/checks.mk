@@ -2,9 +2,10 @@
 # make check-sanitize   the same under ASan and UBSan
 # make lint             formatting, static checks and the order of lib's includes
 # make fuzz             each of tests/fuzz/*.c for FUZZ_SECONDS; fuzz-NAME runs one
-# make check-slurm      the array scripts under a one-node Slurm of its own (needs root, slurm-wlm and munge)
+# make check-slurm      the array scripts under a one-node Slurm of its own (needs root, slurm-wlm, munge and iproute2)
+# make check-safetensors   Python's safetensors on every stage (needs it and numpy in $(PYTHON))
 
-.PHONY: check check-sanitize check-slurm lint lint-format lint-tidy lint-layers lint-shell lint-python fuzz
+.PHONY: check check-sanitize check-slurm check-safetensors lint lint-format lint-tidy lint-layers lint-shell lint-python fuzz
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TESTS ?= $(wildcard tests/*.bats) $(UNIT_TESTS)
@@ -22,9 +23,15 @@ check-sanitize:
 	@SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 	    $(MAKE) check BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' NVCC=
 
+# The daemons get a network with loopback alone, and end with the test.
 check-slurm: all
-	@tests/run tests/slurm/array.bats
+	@unshare --net --pid --mount-proc --kill-child tests/run tests/slurm/array.bats
 
+PYTHON ?= python3
+check-safetensors: all
+	$(PYTHON) tests/oracle/stream.py
+
+code_in = $$(find $1 -regextype egrep -regex '.*\.(c|h|cu|cuh)')
 C_SOURCES := $(wildcard lib/*/*.c tools/*.c tests/*/*.c)
 TIDY_GOALS := $(C_SOURCES:%=tidy/%)
 .PHONY: $(TIDY_GOALS)
@@ -32,7 +39,7 @@ TIDY_GOALS := $(C_SOURCES:%=tidy/%)
 lint: lint-format lint-tidy lint-layers lint-shell lint-python
 
 lint-format:
-	clang-format --dry-run --Werror $(C_SOURCES) $(wildcard lib/*/*.h lib/*/*.cu lib/*/*.cuh tests/*/*.h tests/*/*.cu)
+	clang-format --dry-run --Werror $(call code_in,lib tools tests)
 
 # clang-tidy reports clang's own warnings too.
 lint-tidy: $(TIDY_GOALS)
@@ -40,7 +47,7 @@ $(TIDY_GOALS): tidy/%:
 	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -DKERNELS=portable -fno-caret-diagnostics
 
 lint-layers:
-	awk -f make/layers.awk $(filter-out %.mk,$(wildcard lib/*/*))
+	awk -f make/layers.awk $(call code_in,lib)
 
 lint-shell:
 	shellcheck --shell=bash --external-sources .ci/run tests/run \

@@ -12,13 +12,13 @@ QUICK_TRAIN = --epochs 21 --hidden 64 --rate 0.005
 FILLING = paper
 FILLING_default = default
 
-against = $(addprefix --against ,$(filter paper,$(MODELS))) --bootstrap $(BOOTSTRAP)
+intervals = --bootstrap $(BOOTSTRAP)
 MODELS_comparison = $(filter-out ern no-avuc,$(MODELS))
-TABLE_comparison = --table comparison $(against)
+TABLE_comparison = --table comparison $(intervals)
 MODELS_ablation = $(filter paper ern no-avuc,$(MODELS))
-TABLE_ablation = --table comparison $(against)
-TABLE_scores = $(against)
-TABLE_by-horizon = --by horizon
+TABLE_ablation = --table comparison $(intervals)
+TABLE_scores = $(addprefix --against ,$(filter paper,$(MODELS))) $(intervals)
+TABLE_by-horizon = --by horizon --groups horizon --metrics mauc,bca,ece,brier
 TABLE_by-change = --by changed
 
 CURVES = reliability confidence errors threshold risk roc confusion training by-horizon

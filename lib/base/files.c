@@ -106,11 +106,24 @@ Status output_commit(Output *output) {
     return STATUS_OK;
 }
 
-Status share_path(Arena *arena, const char *name, const char **path) {
+static Status installation_folder(Arena *arena, const char **folder) {
     char *program = realpath("/proc/self/exe", NULL);
     if (!program)
         return FAIL(STATUS_FAILURE, "cannot find this program's folder: %s", strerror(errno));
     TRY(arena_defer(arena, free, program));
-    TAKE(*path, arena_printf(arena, "%s/share/taern/%s", dirname(dirname(program)), name));
+    *folder = dirname(dirname(program));
     return STATUS_OK;
+}
+
+Status share_path(Arena *arena, const char *name, const char **path) {
+    TRY(installation_folder(arena, path));
+    TAKE(*path, arena_printf(arena, "%s/share/taern/%s", *path, name));
+    return STATUS_OK;
+}
+
+Status search_unpacked_programs(Arena *arena) {
+    const char *folder = NULL, *search = getenv("PATH");
+    TRY(installation_folder(arena, &folder));
+    TAKE(search, arena_printf(arena, "%s:%s/lib/taern/bin", search ? search : "/bin:/usr/bin", folder));
+    return setenv("PATH", search, 1) == 0 ? STATUS_OK : FAIL(STATUS_FAILURE, "out of memory");
 }

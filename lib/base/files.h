@@ -28,3 +28,6 @@ Status output_commit(Output *output);
 
 // Where the installed data called `name` lies ("schemas", "pipelines"), found from the running program.
 Status share_path(Arena *arena, const char *name, const char **path);
+
+// Adds to the end of PATH the folder of the programs that `make deps` unpacks when it has no root.
+Status search_unpacked_programs(Arena *arena);

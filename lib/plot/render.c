@@ -47,6 +47,7 @@ Status chart_render(const Chart *chart, PictureType type, Output *output) {
         picture = script;
     } else {
         TRY(open_scratch(&scratch, &picture));
+        TRY(search_unpacked_programs(&scratch));
         TRY(run_gnuplot(script, picture));
     }
     if (fseek(picture, 0, SEEK_SET) != 0)
