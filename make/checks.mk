@@ -49,8 +49,9 @@ $(TIDY_GOALS): tidy/%:
 lint-layers:
 	awk -f make/layers.awk $(call code_in,lib)
 
+# SC2317 takes every function inside a bats test for dead code.
 lint-shell:
-	shellcheck --shell=bash --external-sources .ci/run tests/run \
+	shellcheck --exclude=SC2317 --shell=bash --external-sources .ci/run tests/run \
 	    $$(find make pipelines share tests -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name '*.sbatch')
 
 lint-python:

@@ -32,6 +32,7 @@ clean_flags = $(CLEAN) $(TABLES)
 split_flags = $(SPLIT) $(if $(PLAN),--plan $(PLAN),--folds $(FOLDS)) --seed $(SEED)
 fill_flags = $(or $(FILL_$1),$(if $(filter default,$1),,--preset $1)) --seed $(SEED)
 train_flags = $(or $(FLAGS_$1),--preset $1) $(if $(is_quick),$(QUICK_TRAIN)) $(if $(STEP),--step $(STEP)) $(TRAIN) --seed $(SEED)
+model_flags = $(call train_flags,$1) $(call filled,$1)
 report_flags = $(MODELS) $(BOOTSTRAP) $(SEED) $(PARTS)
 
 # $(OUT)/flags/STEP.NAME holds $(call STEP_flags,NAME), and is rewritten only when that changes. So a step runs again
@@ -60,7 +61,7 @@ filling = $(or $(FILLING_$1),$(FILLING))
 filled = $(OUT)/filled-$(call filling,$1).st
 
 # New data or flags make a model's checkpoints useless, so its folder starts afresh.
-$(OUT)/models/%/begun: $$(call filled,$$*) $(OUT)/flags/train.%
+$(OUT)/models/%/begun: $$(call filled,$$*) $(OUT)/flags/model.%
 	rm -rf $(@D) && mkdir -p $(@D) && echo $< >$@
 
 # One ern-train fits all of a model's folds, except in a folder that submit-cpu has shared out by fold.

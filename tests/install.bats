@@ -12,9 +12,8 @@ setup_file() {
 
 @test "an installation that was moved finds its schemas, and its pipelines find it" {
     cp -R "$BATS_FILE_TMPDIR/moved" here
-    sed -i 's/"MMSE"/"installed"/' here/share/taern/schemas/adnimerge.json
-    contains "$(here/bin/adni-sim --subjects 1)" installed
-    cp "$ROOT/share/schemas/adnimerge.json" here/share/taern/schemas
+    mv here/share/taern/schemas/{nacc,installed}.json
+    contains "$(here/bin/adni-sim --subjects 1 --schema installed)" NACCID
     PATH=/usr/bin:/bin make -s -f here/share/taern/pipelines/paper.mk SUBJECTS=20 OUT=out out/cohort.st
     contains "$(adni-dump info --format tsv out/cohort.st)" $'subjects\t20\n'
 }

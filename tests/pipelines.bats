@@ -36,7 +36,8 @@ steps() {
 }
 
 @test "a run under -j that is killed again and again ends with the bytes of a serial one" {
-    paper -s OUT=serial >summary
+    paper -s >summary
+    mv out serial
     export -f paper
     # Each kill comes as soon as a later part of the work appears.
     for awaited in cohort.st models/paper/begun models/paper/all.forecast.st tables/scores.tsv; do
