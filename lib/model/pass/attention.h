@@ -174,8 +174,10 @@ PASS void attention_backward(const Pass *pass, Front front, Buffer state, Buffer
         EACH_LANE (j, width) {
             store(query_delta + j, 4.0F * load(score + j) * load(query_delta + j));
             store(key_delta + j, 4.0F * load(score + j) * load(key_delta + j));
+            // In the padding the terms cancel only up to rounding, which Adam would blow up to a full step.
             if (step == 0)
-                store(score_delta + j, -2.0F * load(score_delta + j));
+                store(score_delta + j, choose(lane_indices(j) < (uint32_t)pass->network->settings.hidden,
+                                              -2.0F * load(score_delta + j), splat(0)));
         }
     }
     project_back(pass, front, a->to_query, state_delta);

@@ -154,6 +154,15 @@ PASS void mask_source_deltas(const Pass *pass, int slot) {
         }
 }
 
+// The sweep never reaches a subject with no steps, whose shares of the gradients would be an earlier batch's.
+PASS void clear_if_stepless(const Pass *pass, int slot) {
+    for (int id = 0; row_count(pass, PER_STEP, slot) == 0 && id < pass->network->parameter_count; id++) {
+        Buffer delta = pass->network->parameters[id].delta;
+        if (delta.domain == PER_SUBJECT)
+            clear_row(slot_row(pass, delta, slot, 0), delta.width);
+    }
+}
+
 // Needs the batch's totals.
 PASS void head_backward(const Pass *pass, Tile share) {
     const Head *head = &pass->network->head;
@@ -168,6 +177,8 @@ PASS void head_backward(const Pass *pass, Tile share) {
         span_project_back(pass, span, source->to_hidden, source->delta, false);
         span_project_back(pass, span, source->to_output, source->delta, source->to_hidden != ABSENT);
     }
-    EACH_ITEM (item, span.count)
+    EACH_ITEM (item, span.count) {
         mask_source_deltas(pass, span.first + item);
+        clear_if_stepless(pass, span.first + item);
+    }
 }
