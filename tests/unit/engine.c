@@ -1,0 +1,69 @@
+#include "cpu/engine.h"
+
+#include "engine_checks.h"
+
+static Arena arena;
+static Case *cases;
+static int case_count;
+
+static int load_cases(void **state) {
+    (void)state;
+    SUCCEEDS(cases_load(&arena, &cases, &case_count));
+    return 0;
+}
+
+static int release_cases(void **state) {
+    (void)state;
+    arena_release(&arena);
+    return 0;
+}
+
+static bool choose_instruction_set(const char *name) {
+    SCOPED_ARENA(scratch);
+    Engine *engine = NULL;
+    setenv("TAERN_ISA", name, 1);
+    Status status = cpu_engine_open(&scratch, NULL, 0, 1, &engine);
+    REQUIRE(status == STATUS_OK || (status == STATUS_USAGE && strcmp(name, "portable") != 0), "%s", failure_message());
+    return status == STATUS_OK;
+}
+
+static Stream *run_in_groups(Arena *scratch, int threads, int group) {
+    Stream *results = NULL;
+    SUCCEEDS(stream_create(scratch, "oracle", &results));
+    for (int first = 0; first < case_count; first += group)
+        SUCCEEDS(trials_run(cpu_engine_open, threads, cases + first, min_int(group, case_count - first), results));
+    return results;
+}
+
+// A model on its own has its batches shared between the threads; in a group, some have a thread each.
+static void agrees_with_the_oracle_at_any_thread_count(void **state) {
+    if (!choose_instruction_set(*state))
+        skip();
+    SCOPED_ARENA(scratch);
+    const Stream *alone = run_in_groups(&scratch, 1, 1);
+    print_message("# largest relative error %.2g\n", require_oracle(alone));
+    const struct { int threads, group; } others[] = {{2, 1}, {3, 1}, {7, 1}, {7, 10}};
+    for (int i = 0; i < COUNT_OF(others); i++) {
+        SCOPED_ARENA(run);
+        require_agreement(run_in_groups(&run, others[i].threads, others[i].group), alone, SAME_BYTES);
+    }
+}
+
+static void agrees_with_finite_differences(void **state) {
+    (void)state;
+    unsetenv("TAERN_ISA");
+    for (int i = 0; i < case_count; i++)
+        require_finite_differences(cpu_engine_open, cases[i]);
+}
+
+#define ON(set)                                                                                                        \
+    {                                                                                                                  \
+        set " agrees with the oracle at any thread count", agrees_with_the_oracle_at_any_thread_count,                 \
+            .initial_state = set                                                                                       \
+    }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {ON("avx512"), ON("avx2"), ON("portable"),
+                                       cmocka_unit_test(agrees_with_finite_differences)};
+    return cmocka_run_group_tests(tests, load_cases, release_cases);
+}
