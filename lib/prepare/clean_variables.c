@@ -31,7 +31,7 @@ static Status want_named(const Cleaning *cleaning, FieldRole role, Names names, 
     for (int i = 0; i < schema->field_count; i++)
         if (schema->fields[i].role == role && schema->fields[i].columns.count > 0) {
             known.items[known.count++] = schema->fields[i].name;
-            wanted[i] = names.count == 0 && is_present(cleaning, &schema->fields[i]);
+            wanted[i] = !names.items && is_present(cleaning, &schema->fields[i]);
         }
     for (int i = 0; i < names.count; i++) {
         if (names_find(known, names.items[i]) < 0)

@@ -161,7 +161,7 @@ static void write_row(const Sheet *sheet, Row row) {
     uint64_t key = random_key(row.dirt, UINT32_MAX + (uint64_t)KEY_PADDING);
     for (int i = sheet->column_count; i < sheet->settings->columns; i++) {
         fputc(',', sheet->file);
-        if (random_uniform(key, (uint64_t)(MAX_TABLE_COLUMNS + i / PADDING_BLOCK)) < PADDING_SHARE)
+        if (random_uniform(key, MAX_TABLE_COLUMNS + (uint64_t)i / PADDING_BLOCK) < PADDING_SHARE)
             table_write_number(sheet->file, (float)random_below(key, (uint64_t)i, 100000) / 1000);
         else
             fputc(' ', sheet->file);

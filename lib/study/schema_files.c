@@ -62,18 +62,29 @@ static Status open_schema(Arena *arena, const char *name, const char *beside, In
     return FAIL(STATUS_USAGE, "there is no schema \"%s\"; name a .json file, or one of %s", name, list);
 }
 
+typedef struct {
+    FILE *file;
+    size_t bytes;
+} Limited;
+
+static size_t read_limited(void *buffer, size_t size, void *object) {
+    Limited *limited = object;
+    size = limited->bytes > MAX_SCHEMA_BYTES ? 0 : fread(buffer, 1, size, limited->file);
+    limited->bytes += size;
+    return size;
+}
+
 static Status read_object(Arena *arena, Input input, json_t **json) {
-    char *text = NULL;
-    ALLOC(arena, text, MAX_SCHEMA_BYTES + 1);
-    size_t size = fread(text, 1, MAX_SCHEMA_BYTES + 1, input.file);
-    if (size > MAX_SCHEMA_BYTES)
+    Limited limited = {input.file, 0};
+    json_error_t error;
+    *json = json_load_callback(read_limited, &limited, JSON_REJECT_DUPLICATES, &error);
+    TRY(arena_own_json(arena, *json));
+    if (limited.bytes > MAX_SCHEMA_BYTES)
         return FAIL(STATUS_BAD_DATA, "%s: larger than the limit of %d bytes for a schema", input.name,
                     MAX_SCHEMA_BYTES);
-    json_error_t error;
-    if (!(*json = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error)))
+    if (!*json)
         return FAIL(STATUS_BAD_DATA, "%s:%d: %s; a schema is JSON, see taern-schema(5)", input.name, error.line,
                     error.text);
-    TRY(arena_own_json(arena, *json));
     if (!json_is_object(*json))
         return FAIL(STATUS_BAD_DATA, "%s: a schema must be a JSON object; see taern-schema(5)", input.name);
     return STATUS_OK;

@@ -23,7 +23,7 @@ typedef struct Rows {
     char (*words)[NUMBER_TEXT_SIZE]; // room for table_word, by column
 } Rows;
 
-Status rows_open(Arena *arena, Input input, Rows **rows);
+Status rows_open(Arena *arena, Input input, Rows **opened);
 
 // Goes back to the start. Only the first pass and previews can be followed by another.
 Status rows_restart(Rows *rows, char separator, bool previewing);

@@ -40,7 +40,7 @@ typedef struct {
 } Table;
 
 // Reads as far as the header.
-Status table_open(Arena *arena, Input input, TableHints hints, Table **table);
+Status table_open(Arena *arena, Input input, TableHints hints, Table **opened);
 
 // Moves to the next row that is not empty. A row with more or fewer cells than the header is an error.
 Status table_next(Table *table, bool *found);

@@ -18,7 +18,10 @@ static CleanSettings settings_for(size_t size) {
     static const char *classes[] = {"CN", "MCI", "Dementia"}, *markers[] = {"MMSE"}, *where[] = {"APOE4=0", "APOE4=1"};
     static const char *covariates[] = {"PTGENDER", "APOE4=1"};
     CleanSettings settings = {.reversions = (Reversions)(size % 3), .decimal = (Decimal)(size / 3 % 3)};
-    if (size % 5 == 0)
+    static const char *schemas[] = {NULL, "tadpole", "tadpole-d4", "dxsum", "nacc", "oasis2", "adnimerge"};
+    if (size % 11 < COUNT_OF(schemas))
+        settings.schema = schemas[size % 11];
+    else
         settings.flags = (ColumnFlags){.id = "RID",
                                        .visit = "VISCODE",
                                        .time = "EXAMDATE",
