@@ -1,4 +1,5 @@
-// Reads any bytes as a stream, then reads and prints each section that it has.
+// Reads any bytes as a stream, then reads and uses each section that it has.
+#include "forecast/output.h"
 #include "report/describe.h"
 #include "report/listing.h"
 #include "stream/safetensors.h"
@@ -26,6 +27,14 @@ static Status read_study(Stream *stream, Output *output) {
     return list_plan(&cohort, &plan, output);
 }
 
+static Status forecast(Stream *stream, Output *output) {
+    const ForecastSettings settings = {
+        .coverage = 0.9, .interval = 0.5, .abstain_above = 1, .hardware = {DEVICE_CPU, .threads = 1}};
+    Predictor predictor;
+    TRY(predictor_open(stream->arena, stream, NULL, &settings, &predictor));
+    return forecasts_emit(stream->arena, &predictor, &(OutputSettings){FORECASTS_CSV, .months = 2}, output);
+}
+
 static Status read_all(Arena *arena, const uint8_t *data, size_t size) {
     Input input = {.name = "input"};
     Output *output = NULL;
@@ -38,7 +47,13 @@ static Status read_all(Arena *arena, const uint8_t *data, size_t size) {
     TRY(stream_write(stream, output));
     TRY(describe_stream(stream, &sheet));
     TRY(sheet_write(&sheet, FORMAT_JSON, output));
-    return read_study(stream, output);
+    // Each goes on where the one before was refused.
+    Study study;
+    Model model;
+    read_study(stream, output);
+    study_read(stream, STAGE_FILLED, &study);
+    model_read(stream, 0, &model);
+    return forecast(stream, output);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

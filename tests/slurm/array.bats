@@ -11,7 +11,7 @@ setup() {
     mkdir state spool
     mungekey --create --keyfile=munge.key
     munged --foreground --force --key-file="$PWD/munge.key" --socket="$PWD/munge" --pid-file="$PWD/munge.pid" \
-        --seed-file="$PWD/munge.seed" >munge.log 2>&1 3>&- &
+        --origin=127.0.0.1 --seed-file="$PWD/munge.seed" >munge.log 2>&1 3>&- &
     daemons=($!)
     export SLURM_CONF=$PWD/slurm.conf
     cat >slurm.conf <<END
@@ -33,6 +33,8 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=all Nodes=node Default=YES
 END
+    # No plugin here uses control groups, but slurmd would set up version 2 all the same, through systemd.
+    echo CgroupPlugin=cgroup/v1 >cgroup.conf
     await test -S munge
     slurmctld -D >slurmctld.log 2>&1 3>&- &
     daemons+=($!)
@@ -43,11 +45,12 @@ END
 
 teardown() {
     tail -n 15 ./*.log out/logs/* || true
-    kill "${daemons[@]}"
+    kill "${daemons[@]}" || true
+    wait "${daemons[@]}" || true
 }
 
 await() {
-    local deadline=$((SECONDS + 240))
+    local deadline=$((SECONDS + ${patience:-30}))
     until "$@"; do
         ((SECONDS < deadline)) || return
         sleep 0.2
@@ -60,6 +63,7 @@ paper() {
 }
 
 @test "an array with one requeue gives the scores of an unbroken run" {
+    patience=300
     run -0 paper OUT=out SBATCH=--cpus-per-task=1 submit-cpu
     [[ $output =~ \(studies\),\ ([0-9]+) ]]
     task=${BASH_REMATCH[1]}_1
