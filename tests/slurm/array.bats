@@ -70,7 +70,7 @@ paper() {
     await eval "scontrol listpids 2>/dev/null | grep -q . && squeue -h -s -o %i | grep -qx $task.0"
     sleep 1
     # What --signal sends as the time limit nears.
-    scancel --signal=USR1 "$task"
+    scancel --signal=USR1 "$task.0"
     await eval "scontrol show job $task | grep -q Restarts=1"
     # shellcheck disable=SC2016
     await eval '[ -z "$(squeue -h)" ]'
