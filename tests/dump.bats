@@ -18,6 +18,29 @@ END
     equal "$(adni-dump visits study.st)" "$(<table.csv)"
 }
 
+@test "visits shows a fold's z-scores after adni-norm, and its fills after adni-fill" {
+    small_table 40 | sed '/^5,12,/s/,[0-9]*,\([0-9]*\)$/,,\1/' | small_study | adni-split --folds 2 -o planned.st
+    fold=$(adni-dump plan planned.st | awk -F, '$1 == 5 && $3 == "train" { print $2 }')
+    adni-norm planned.st | tee normal.st | adni-fill --method forward -o filled.st
+    scores() { adni-dump visits --fold "$fold" "$1" | awk -F, '$1 == 5 && $2 <= 12 { printf "%s;", $4 }'; }
+    first=$(scores normal.st | cut -d';' -f1)
+    between "$first" -3 3
+    equal "$(scores normal.st) $(scores filled.st)" "$first;; $first;$first;"
+    equal "$(adni-dump visits --raw filled.st)" "$(adni-dump visits planned.st)"
+    refuses 2 "has folds 0 to 1" adni-dump visits --fold 2 filled.st
+}
+
+@test "model takes one fold's, without the cohort" {
+    small_table 40 | small_study | adni-split --folds 2 | adni-norm | adni-fill --method forward -o filled.st
+    ern-train --epochs 1 filled.st -o trained.st
+    refuses 65 "run ern-train first" adni-dump model filled.st
+    refuses 2 "--fold K" adni-dump model trained.st
+    adni-dump model --fold 1 trained.st -o model.ern
+    ern-train --epochs 1 --fold 1 filled.st | adni-dump model | cmp - model.ern
+    contains "$(adni-dump info --format tsv model.ern)" $'kind\tmodel'
+    run ! grep -a 'cohort\.' model.ern
+}
+
 @test "identifiers stay text in the CSV, and are read back as they were" {
     sed -e 's/^1,/=1+1,/' -e 's/^2,/"a ""b"", c",/' table.csv | small_study -o study.st
     adni-dump visits study.st -o visits.csv

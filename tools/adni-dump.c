@@ -2,15 +2,17 @@
 #include "report/describe.h"
 #include "report/listing.h"
 #include "stream/safetensors.h"
+#include "train/model_file.h"
 
-#define PARTS "info|visits|plan|demographics|missing"
+#define PARTS "info|visits|plan|model|demographics|missing"
 
-typedef enum { PART_INFO, PART_VISITS, PART_PLAN, PART_DEMOGRAPHICS, PART_MISSING } Part;
+typedef enum { PART_INFO, PART_VISITS, PART_PLAN, PART_MODEL, PART_DEMOGRAPHICS, PART_MISSING } Part;
 
 enum { NOT_GIVEN = -1 };
 
 typedef struct {
-    int format;
+    int format, fold;
+    bool raw;
     const char *output;
 } Flags;
 
@@ -23,7 +25,32 @@ static Status choose_part(Arena *arena, const char *word, const Flags *flags, Pa
     *part = (Part)found;
     if (flags->format != NOT_GIVEN && *part != PART_INFO && *part != PART_DEMOGRAPHICS && *part != PART_MISSING)
         return FAIL(STATUS_USAGE, "%s has one format only; leave out --format", word);
-    return STATUS_OK;
+    if (flags->fold != NOT_GIVEN && (flags->raw || (*part != PART_VISITS && *part != PART_MODEL)))
+        return FAIL(STATUS_USAGE, "--fold goes with model, or with visits that are not --raw");
+    return flags->raw && *part != PART_VISITS ? FAIL(STATUS_USAGE, "--raw goes with visits") : STATUS_OK;
+}
+
+static Status dump_visits(Stream *stream, const Flags *flags, Output *output) {
+    Stage stage = STAGE_CLEANED;
+    if (!flags->raw && stream_find(stream, "norm.mean"))
+        stage = stream_find(stream, "fill.values") ? STAGE_FILLED : STAGE_NORMALISED;
+    int fold = max_int(flags->fold, 0);
+    Study study;
+    TRY(study_read(stream, stage, &study));
+    TRY(study_check_fold(&study, fold));
+    if (stage == STAGE_CLEANED)
+        return list_visits(&study.cohort, study.cohort.values, output);
+    note("these are fold %d's z-scores%s; --raw gives the table's own values", fold,
+         stage == STAGE_FILLED ? ", with filled markers" : "");
+    return list_prepared_visits(&study, fold, output);
+}
+
+static Status dump_model(Stream *study, int fold, Output *output) {
+    Stream *model = NULL;
+    if (fold == NOT_GIVEN)
+        TRY(model_only_fold(study, &fold));
+    TRY(model_extract(study->arena, study, fold, &model));
+    return stream_write(model, output);
 }
 
 static Status dump_part(Stream *stream, Part part, const Flags *flags, Output *output) {
@@ -31,21 +58,24 @@ static Status dump_part(Stream *stream, Part part, const Flags *flags, Output *o
     Cohort cohort;
     Plan plan;
     Sheet sheet;
-    if (part != PART_INFO)
-        TRY(cohort_read(stream, &cohort));
     switch (part) {
     case PART_VISITS:
-        return list_visits(&cohort, cohort.values, output);
+        return dump_visits(stream, flags, output);
+    case PART_MODEL:
+        return dump_model(stream, flags->fold, output);
     case PART_PLAN:
+        TRY(cohort_read(stream, &cohort));
         TRY(plan_read(stream, &cohort, &plan));
         return list_plan(&cohort, &plan, output);
     case PART_INFO:
         TRY(describe_stream(stream, &sheet));
         break;
     case PART_DEMOGRAPHICS:
+        TRY(cohort_read(stream, &cohort));
         TRY(describe_demographics(stream->arena, &cohort, format, &sheet));
         break;
     case PART_MISSING:
+        TRY(cohort_read(stream, &cohort));
         TRY(describe_missing(stream->arena, &cohort, &sheet));
         break;
     }
@@ -53,9 +83,11 @@ static Status dump_part(Stream *stream, Part part, const Flags *flags, Output *o
 }
 
 static Status dump(Arena *arena, int argc, char **argv) {
-    Flags flags = {.format = NOT_GIVEN};
+    Flags flags = {.format = NOT_GIVEN, .fold = NOT_GIVEN};
     const Option options[] = {
         {"format", OPTION_CHOICE, &flags.format, SHEET_FORMATS, .help = "of info, demographics and missing"},
+        {"fold", OPTION_INTEGER, &flags.fold, "K", "which fold's model or visits, from 0", .most = MAX_FOLDS - 1},
+        {"raw", OPTION_FLAG, &flags.raw, .help = "visits as cleaned, even after adni-norm"},
         output_option(&flags.output),
     };
     const Command command = {PARTS " [FILE]", "Show or extract a part of a stream.", options, COUNT_OF(options), 2};
@@ -66,7 +98,7 @@ static Status dump(Arena *arena, int argc, char **argv) {
 
     Output *output = NULL;
     Stream *stream = NULL;
-    TRY(output_open(arena, flags.output, &output));
+    TRY((part == PART_MODEL ? stream_open_output : output_open)(arena, flags.output, &output));
     TRY(stream_load(arena, operands.items[1], part == PART_INFO ? NULL : "study", &stream));
     return dump_part(stream, part, &flags, output);
 }

@@ -1,6 +1,9 @@
 #include "report/listing.h"
 
+#include "study/view.h"
 #include "table/write.h"
+
+#include <string.h>
 
 static const char *const ROLE_NAMES[ROLE_COUNT] = {"unused", "train", "validation", "test"};
 
@@ -34,6 +37,16 @@ Status list_visits(const Cohort *cohort, const float *values, Output *output) {
             putc('\n', file);
         }
     return output_commit(output);
+}
+
+Status list_prepared_visits(const Study *study, int fold, Output *output) {
+    SCOPED_ARENA(scratch);
+    View view;
+    TRY(study_view(&scratch, study, fold, PURPOSE_FUTURE, &view));
+    for (int row = 0; row < view.row_count; row++)
+        memcpy(view_values(&view, row), view_levels(&view, row) + view.variables->classes.count,
+               (size_t)view.variables->markers.count * sizeof(float));
+    return list_visits(&study->cohort, view.values, output);
 }
 
 Status list_plan(const Cohort *cohort, const Plan *plan, Output *output) {
