@@ -100,12 +100,13 @@ class Network:
             output = output + sum(self.linear(f"direct.{name}", part, width) for name, part in parts.items())
         return output[: case.classes], output[case.classes :]
 
-    def on_grid(self, course: list[Point], masks: Masks) -> list[Forecast]:
+    def on_grid(self, course: list[Point], masks: Masks, class_shares: Tensor | None = None) -> list[Forecast]:
         case = self.case
         marker_mask = masks.keep(Masks.COLUMNS, 0, case.classes + np.arange(case.markers), case.input_dropout)
         state_masks = [masks.keep(Masks.STATE, i, np.arange(case.hidden), case.state_dropout) for i in range(case.layers)]
         recurrent, memories = [torch.zeros(case.hidden)] * case.layers, [torch.zeros(case.hidden)] * case.layers
-        diagnosis, markers = torch.zeros(case.classes), torch.zeros(case.markers)
+        diagnosis = torch.zeros(case.classes) if class_shares is None else class_shares
+        markers = torch.zeros(case.markers)
         states, forecasts, shares = [], [], None
         for now, following in zip(course, course[1:]):
             diagnosis = diagnosis if now.label is None else torch.eye(case.classes)[now.label]
