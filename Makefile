@@ -20,7 +20,7 @@ $(AFTER_DEPS): after-deps
 after-deps: deps
 	@$(MAKE) $(AFTER_DEPS)
 else
-include make/build.mk make/checks.mk make/package.mk
+include make/build.mk make/checks.mk make/package.mk make/bench.mk
 endif
 
 PACKAGES := gcc libc6-dev libcsv-dev libjansson-dev libxxhash-dev libopenblas-dev liblinear-dev \

@@ -100,7 +100,12 @@ class Case(SimpleNamespace):
         """The visit network's: the last visit read, the visit asked for, the years between and the weight."""
         pairs = [(step, time) for step in range(last) for time in range(step + 1, last + 1)]
         return [
-            (step, time, time - step - self.draw(subject, GAP, step, time), 0.5 + self.draw(subject, WEIGHT, step, time))
+            (
+                step,
+                time,
+                time - step - self.draw(subject, GAP, step, time),
+                0.5 + self.draw(subject, WEIGHT, step, time),
+            )
             for step, time in (pairs[-1:] if self.targets == "outcome" else pairs)
         ]
 

@@ -60,7 +60,7 @@ class Trial:
         case, parameters = self.case, self.network.parameters
         start = {name: parameter.detach().clone() for name, parameter in parameters.items()}
         average = dict(start)
-        adam = (torch.optim.AdamW if case.decoupled else torch.optim.Adam)
+        adam = torch.optim.AdamW if case.decoupled else torch.optim.Adam
         optimiser = adam(parameters.values(), case.rate, weight_decay=case.decay)
         work = [(batch, epoch) for epoch in range(1, case.epochs + 1) for batch in self.batches(epoch)]
         for step, (batch, epoch) in enumerate(work, 1):
@@ -87,8 +87,12 @@ def sketch(tensor: Tensor) -> np.ndarray:
 
 
 def main() -> None:
-    sketches = {f"{case.name}/{name}": sketch(tensor) for case in cases.load() for name, tensor in Trial(case).results()}
-    save_file(sketches, Path(__file__).with_suffix(".safetensors"), {"format": "taern", "version": "1", "kind": "oracle"})
+    sketches = {
+        f"{case.name}/{name}": sketch(tensor) for case in cases.load() for name, tensor in Trial(case).results()
+    }
+    save_file(
+        sketches, Path(__file__).with_suffix(".safetensors"), {"format": "taern", "version": "1", "kind": "oracle"}
+    )
 
 
 if __name__ == "__main__":

@@ -120,7 +120,9 @@ def tools(command: str) -> bytes:
 
 
 def untrained(fold: int) -> Network:
-    stream = load(tools(f"{SPLIT} | adni-norm | adni-fill --preset paper | ern-train --preset paper --rate 0 --epochs 1"))
+    stream = load(
+        tools(f"{SPLIT} | adni-norm | adni-fill --preset paper | ern-train --preset paper --rate 0 --epochs 1")
+    )
     return Network(PAPER, lambda name, *shape: torch.tensor(stream[f"model.{fold}.{name}"], dtype=float).view(shape))
 
 

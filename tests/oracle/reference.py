@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -94,7 +95,9 @@ class Network:
         output = self.vector("output.bias", width)
         if case.head:
             sums = sum(self.linear(f"head.{name}", part, case.head) for name, part in parts.items())
-            units = masks.dropout((sums + self.vector("head.bias", case.head)).relu(), Masks.HEAD, query, case.head_dropout)
+            units = masks.dropout(
+                (sums + self.vector("head.bias", case.head)).relu(), Masks.HEAD, query, case.head_dropout
+            )
             output = output + self.linear("output.head", units, width)
         if case.direct or not case.head:
             output = output + sum(self.linear(f"direct.{name}", part, width) for name, part in parts.items())
@@ -103,12 +106,14 @@ class Network:
     def on_grid(self, course: list[Point], masks: Masks, class_shares: Tensor | None = None) -> list[Forecast]:
         case = self.case
         marker_mask = masks.keep(Masks.COLUMNS, 0, case.classes + np.arange(case.markers), case.input_dropout)
-        state_masks = [masks.keep(Masks.STATE, i, np.arange(case.hidden), case.state_dropout) for i in range(case.layers)]
+        state_masks = [
+            masks.keep(Masks.STATE, i, np.arange(case.hidden), case.state_dropout) for i in range(case.layers)
+        ]
         recurrent, memories = [torch.zeros(case.hidden)] * case.layers, [torch.zeros(case.hidden)] * case.layers
         diagnosis = torch.zeros(case.classes) if class_shares is None else class_shares
         markers = torch.zeros(case.markers)
         states, forecasts, shares = [], [], None
-        for now, following in zip(course, course[1:]):
+        for now, following in pairwise(course):
             diagnosis = diagnosis if now.label is None else torch.eye(case.classes)[now.label]
             markers = torch.where(now.markers.isnan(), markers, now.markers)
             recurrent = [mask * state for mask, state in zip(state_masks, recurrent)]
@@ -200,7 +205,10 @@ def batch_loss(case: Case, subjects: list[list[Forecast]], epoch: int, threshold
         (case.marker_weight, errors, [forecasts[row].weight for row in seen.nonzero()[:, 0]]),
     ]
     return sum(
-        factor * losses @ torch.tensor(weights, dtype=float) / (len(subjects) if case.method == "grid" else sum(weights))
+        factor
+        * losses
+        @ torch.tensor(weights, dtype=float)
+        / (len(subjects) if case.method == "grid" else sum(weights))
         for factor, losses, weights in terms
         if weights
     )

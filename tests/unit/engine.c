@@ -56,14 +56,12 @@ static void agrees_with_finite_differences(void **state) {
         require_finite_differences(cpu_engine_open, cases[i]);
 }
 
-#define ON(set)                                                                                                        \
-    {                                                                                                                  \
-        set " agrees with the oracle at any thread count", agrees_with_the_oracle_at_any_thread_count,                 \
-            .initial_state = set                                                                                       \
-    }
-
 int main(void) {
-    const struct CMUnitTest tests[] = {ON("avx512"), ON("avx2"), ON("portable"),
-                                       cmocka_unit_test(agrees_with_finite_differences)};
+    const struct CMUnitTest tests[] = {
+        {"AVX-512 agrees with the oracle", agrees_with_the_oracle_at_any_thread_count, .initial_state = "avx512"},
+        {"AVX2 agrees with the oracle", agrees_with_the_oracle_at_any_thread_count, .initial_state = "avx2"},
+        {"portable code agrees with the oracle", agrees_with_the_oracle_at_any_thread_count,
+         .initial_state = "portable"},
+        cmocka_unit_test(agrees_with_finite_differences)};
     return cmocka_run_group_tests(tests, load_cases, release_cases);
 }

@@ -30,9 +30,9 @@ static inline uint64_t name_key(uint64_t key, const char *name) {
     return key;
 }
 
-static inline double case_draw(const Case *c, int subject, int purpose, int time, int column) {
+static inline double case_draw(const Case *c, int subject, int purpose, int outer, int inner) {
     uint64_t key = random_key(random_key(name_key(0, c->name), (uint64_t)subject), (uint64_t)purpose);
-    return random_uniform(random_key(key, (uint64_t)time), (uint64_t)column);
+    return random_uniform(random_key(key, (uint64_t)outer), (uint64_t)inner);
 }
 
 // The extremes come first. A subject of n steps has time points 0 to n, and the last is only a target.

@@ -1,0 +1,86 @@
+"""Times the tools on the PATH beside their peers, and prints a table. make/bench.mk describes the variables."""
+
+import os
+import random
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+import epochs
+import jobs
+from line import HEADER, Line
+from workshop import HERE, TADPOLE_SUBJECTS, Cohort, CommandError
+
+SIZES = {"small": TADPOLE_SUBJECTS // 10, "tadpole": TADPOLE_SUBJECTS, "tenfold": 10 * TADPOLE_SUBJECTS}
+SHAPED, SHAPED_ROWS = "shaped", ["paper", "avx2", "default"]
+
+Row = Callable[[Cohort], Iterator[Line]]
+
+
+def chosen(variable: str, known: list[str]) -> list[str]:
+    names = os.environ.get(variable, "").replace(",", " ").split() or known
+    for name in set(names) - set(known):
+        sys.exit(f"bench: {variable}: {name} is not one of {' '.join(known)}")
+    return names
+
+
+def all_rows(invented: Callable[[int], Cohort]) -> dict[str, Row]:
+    def sample(cohort: Cohort) -> Cohort:
+        return invented(TADPOLE_SUBJECTS) if cohort.subjects > TADPOLE_SUBJECTS else cohort
+
+    return {
+        "paper": lambda cohort: epochs.paper(cohort, sample(cohort)),
+        "avx2": lambda cohort: epochs.avx2(cohort, sample(cohort)),
+        "cells": lambda cohort: epochs.cells(cohort, sample(cohort)),
+        "default": jobs.default,
+        "clean": jobs.clean,
+        "bootstrap": jobs.bootstrap,
+        "patient": jobs.patient,
+        "patients": jobs.patients,
+        "scaling": lambda cohort: jobs.scaling(cohort, invented(cohort.subjects // 10)),
+        "threads": jobs.threads,
+    }
+
+
+def benchmark(scratch: Path, seed: int) -> int:
+    """Returns how many rows could not be run."""
+
+    @cache
+    def cohort(subjects: int, source: Path | None = None) -> Cohort:
+        return Cohort(Path(tempfile.mkdtemp(dir=scratch)), subjects, seed, source)
+
+    rows, shaped = all_rows(cohort), Path(os.environ.get("COHORTS", ""), "tadpole-shaped.csv").resolve()
+    names, sizes, failures = chosen("ROWS", list(rows)), chosen("SIZES", [*SIZES, *[SHAPED] * shaped.exists()]), 0
+    print(HEADER)
+    for name in names:
+        for size in (size for size in sizes if size != SHAPED or name in SHAPED_ROWS):
+            try:
+                for line in rows[name](cohort(TADPOLE_SUBJECTS, shaped) if size == SHAPED else cohort(SIZES[size])):
+                    print(line.text(size), flush=True)
+            except CommandError as error:
+                print(f"bench: {name} failed at size {size}: {error}", file=sys.stderr)
+                failures += 1
+    return failures
+
+
+def main() -> None:
+    if not shutil.which("time"):
+        sys.exit("bench: GNU time is needed; run make deps MORE_PACKAGES=time")
+    seed = int(os.environ.get("SEED") or random.randrange(10**6))
+    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = os.environ.get("THREADS", "2")
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(HERE.parents[1] / ".deps" / "torch-compile"))
+    subjects = ", ".join(f"{name} {count}" for name, count in SIZES.items())
+    print(f"SEED={seed} THREADS={os.environ['OMP_NUM_THREADS']}; subjects: {subjects}; load {os.getloadavg()[0]:.1f}")
+    start = time.monotonic()
+    with tempfile.TemporaryDirectory() as scratch:
+        failures = benchmark(Path(scratch), seed)
+    print(f"took {time.monotonic() - start:.0f} s")
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""An epoch of each preset on the monthly grid, beside PyTorch."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from line import Line, race
+from workshop import TADPOLE_SUBJECTS, Cohort, CommandError, Run, fastest, run_peer
+
+AVX2_ONLY = "TAERN_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX2 ONEDNN_MAX_CPU_ISA=AVX2"
+AVX2_ONLY += " OPENBLAS_CORETYPE=Haswell"
+COMPILE_SECONDS = int(os.environ.get("COMPILE_SECONDS", "120"))
+
+# By environment, the contenders still in the running.
+contenders: dict[str, list[str]] = {}
+
+
+def our_epoch(cohort: Cohort, preset: str, environment: str) -> Run:
+    """The difference between a short and a long run, which has at least the usual share of validations."""
+    more = 2 if cohort.subjects > TADPOLE_SUBJECTS else 10 if cohort.subjects == TADPOLE_SUBJECTS else 40
+    train = f"{environment} ern-train --preset {preset} --device cpu --fold 0 {cohort.grid_study} >/dev/null --epochs"
+    short, long = (fastest(f"{train} {epochs}", cohort.folder) for epochs in (1, 1 + more))
+    return Run((long.seconds - short.seconds) / more, long.megabytes)
+
+
+@cache
+def peer_epoch(cohort: Cohort, preset: str, environment: str, contender: str = "PyTorch") -> Run:
+    arguments = f"{preset} {cohort.for_peers(cohort.grid_study)}"
+    if contender == "yardstick":
+        script = str(Path(os.environ["YARDSTICK"]).resolve())
+        return run_peer(script, f"{cohort.table} --style tuned --epochs 2", cohort.folder, environment)
+    if contender == "torch.compile":
+        return run_peer("epoch.py", f"{arguments} --compile", cohort.folder, environment, COMPILE_SECONDS)
+    return run_peer("epoch.py", arguments, cohort.folder, environment)
+
+
+def paper_peers(cohort: Cohort, environment: str) -> dict[str, Run]:
+    """torch.compile gets no second try once it has failed or run out of time."""
+    names = ["PyTorch", "torch.compile"] + ["yardstick"] * bool(os.environ.get("YARDSTICK"))
+    runs = {}
+    for name in list(contenders.setdefault(environment, names)):
+        try:
+            runs[name] = peer_epoch(cohort, "paper", environment, name)
+        except (CommandError, subprocess.TimeoutExpired) as error:
+            if name != "torch.compile":
+                raise
+            reason = (
+                f"took over {COMPILE_SECONDS} s" if isinstance(error, subprocess.TimeoutExpired) else f"failed: {error}"
+            )
+            print(f"torch.compile is left out; it {reason}", file=sys.stderr)
+            contenders[environment].remove(name)
+    return runs
+
+
+def epoch_line(work: str, cohort: Cohort, sample: Cohort, preset: str, times: int, environment: str = "") -> Line:
+    """An epoch's time is proportional to its batches, so a peer may be timed on a smaller cohort."""
+    peers = paper_peers(sample, environment) if preset == "paper" else {"PyTorch": peer_epoch(sample, preset, "")}
+    name, scale = min(peers, key=lambda peer: peers[peer].seconds), cohort.subjects / sample.subjects
+    notes = [f"{other} {run.seconds * scale:.2f} s" for other, run in peers.items() if other != name]
+    notes += [f"peer scaled from {sample.subjects} subjects"] * (scale > 1)
+    theirs = Run(peers[name].seconds * scale, peers[name].megabytes)
+    limit = 300 if preset == "paper" and scale == 1 else 0
+    return race(work, our_epoch(cohort, preset, environment), name, theirs, times, "; ".join(notes), limit)
+
+
+def paper(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
+    yield epoch_line("paper epoch", cohort, sample, "paper", 15)
+
+
+def avx2(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
+    if " avx2 " in Path("/proc/cpuinfo").read_text():
+        yield epoch_line("paper epoch, AVX2", cohort, sample, "paper", 8, AVX2_ONLY)
+
+
+def cells(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
+    for preset in "minimalrnn", "gru", "lstm", "lss":
+        yield epoch_line(f"{preset} epoch", cohort, sample, preset, 3)

@@ -1,0 +1,106 @@
+"""Whole jobs, each beside what a user would pick instead or beside itself."""
+
+import csv
+import statistics
+import subprocess
+import timeit
+from collections.abc import Iterator
+
+from line import Line, race
+from workshop import TADPOLE_SUBJECTS, Cohort, Run, fastest, run_peer
+
+
+def scores(cohort: Cohort, forecasts: str, folds: int) -> str:
+    chosen = f"""awk -F, 'NR == 1 {{ while ($++c != "fold"); }} NR == 1 || $c < {folds}' {forecasts}"""
+    table = cohort.run(f"{chosen} | ern-metrics --format tsv --groups pooled").output
+    value = {row["metric"]: row["value"] for row in csv.DictReader(table.splitlines(), delimiter="\t")}
+    return " / ".join(f"{float(value[name]):.3f}" for name in ("mauc", "brier", "ece"))
+
+
+def default(cohort: Cohort) -> Iterator[Line]:
+    tools = cohort.pipeline.values()
+    ours = Run(sum(run.seconds for run in tools), max(run.megabytes for run in tools))
+    folds = 1 if cohort.subjects > TADPOLE_SUBJECTS else 2 if cohort.subjects == TADPOLE_SUBJECTS else 5
+    boosted = run_peer("boost.py", f"{cohort.for_peers('adni-split.out')} boosted.csv --folds {folds}", cohort.folder)
+    notes = (
+        f"mAUC / Brier / ECE {scores(cohort, cohort.forecasts, folds)} against {scores(cohort, 'boosted.csv', folds)}"
+    )
+    notes += f" on {folds} of the folds, from which the peer is scaled" * (folds < 5)
+    yield race(
+        "default, five folds", ours, "XGBoost fit", Run(boosted.seconds * 5 / folds, boosted.megabytes), 3, notes
+    )
+
+
+def clean(cohort: Cohort) -> Iterator[Line]:
+    wide = cohort.make("wide.csv", f"{cohort.simulate()} --columns 1900")
+    columns = cohort.run(f"head -1 {cohort.table}").output.strip()
+    large = cohort.subjects > TADPOLE_SUBJECTS
+    ours = fastest(f"adni-clean {wide} >/dev/null", cohort.folder)
+    theirs = run_peer("read_table.py", f"{wide} {columns} {1 if large else 3}", cohort.folder)
+    notes = f"a file of {(cohort.folder / wide).stat().st_size / 2**20:.0f} MB"
+    (cohort.folder / wide).unlink()
+    yield race("adni-clean, 1900 columns", ours, "read_csv", theirs, 1, notes, 0 if large else 50)
+
+
+def bootstrap(cohort: Cohort) -> Iterator[Line]:
+    cohort.run(f"cut -d, -f1,5-8 {cohort.forecasts} >classes.csv")
+    ours = fastest("ern-metrics --bootstrap 2000 classes.csv", cohort.folder)
+    theirs = run_peer("resample.py", "classes.csv 40", cohort.folder)
+    scaled = Run(theirs.seconds * 2000 / 40, theirs.megabytes)
+    yield race("2000 resamples", ours, "scikit-learn", scaled, 50, "peer scaled from 40 resamples")
+
+
+def model(cohort: Cohort) -> str:
+    """Briefly trained on a few subjects, which makes a model no smaller or faster."""
+    filled = f"{cohort.simulate(200)} | adni-clean | adni-split --deploy | adni-norm | adni-fill --epochs 2"
+    return cohort.make("model.ern", f"{filled} | ern-train --epochs 2 | adni-dump model")
+
+
+def patient(cohort: Cohort) -> Iterator[Line]:
+    longest = "awk -F, 'NR > 1 && ++visits[$1] > most { most = visits[$1]; id = $1 } END { print id }'"
+    one = cohort.make("one.st", f'adni-clean {cohort.table} --where RID="$({longest} {cohort.table})"')
+    command = ["ern-predict", "-m", model(cohort), "--format", "csv", one]
+    times = timeit.repeat(
+        lambda: subprocess.run(command, cwd=cohort.folder, capture_output=True, check=True), number=1, repeat=31
+    )
+    ours = Run(statistics.median(times), cohort.run(" ".join(command)).megabytes)
+    yield Line("one patient", ours, target="<= 20 ms", met=ours.seconds <= 0.02, notes="the most visits; median of 31")
+
+
+def patients(cohort: Cohort) -> Iterator[Line]:
+    count = round(cohort.subjects * 10 / TADPOLE_SUBJECTS) * 1000
+    many = cohort.make("many.st", f"{cohort.simulate(count)} | adni-clean")
+    predict = f"ern-predict -m {model(cohort)} --device cpu --format csv {many} >/dev/null --months"
+    short, long = (cohort.run(f"{predict} {months}") for months in (6, 60))
+    growth = long.megabytes / short.megabytes
+    yield Line(f"{count} patients, CSV", long, "6 of 60 months", short, growth, "memory <= 1.2x", growth <= 1.2)
+
+
+def scaling(cohort: Cohort, tenth: Cohort) -> Iterator[Line]:
+    others = {"adni-sim": lambda c: c.simulate(), "adni-dump": lambda _: "adni-dump visits adni-clean.out"}
+    ours, theirs = (
+        c.pipeline | {tool: fastest(f"{command(c)} >/dev/null", c.folder) for tool, command in others.items()}
+        for c in (cohort, tenth)
+    )
+    for tool, run in ours.items():
+        time, memory = run.seconds / theirs[tool].seconds, run.megabytes / theirs[tool].megabytes
+        yield Line(
+            tool, run, "a tenth", theirs[tool], time, "<= 12x", max(time, memory) <= 12, f"{memory:.1f}x the memory"
+        )
+
+
+def threads(cohort: Cohort) -> Iterator[Line]:
+    folds, epochs = (4, 1) if cohort.subjects > TADPOLE_SUBJECTS else (10, 2)
+    steps = (
+        f"adni-clean {cohort.table} | adni-split --preset paper --folds {folds} | adni-norm | adni-fill --preset paper"
+    )
+    train = f"ern-train --preset paper --device cpu --epochs {epochs} {cohort.make('folds.st', steps)} >/dev/null"
+    one, two = (fastest(f"{train} --threads {count}", cohort.folder) for count in (1, 2))
+    yield race(
+        f"{folds} folds, two threads",
+        two,
+        "one thread",
+        one,
+        1.9,
+        f"the paper preset, whole process, --epochs {epochs}",
+    )

@@ -1,0 +1,47 @@
+"""A line of the benchmark's table."""
+
+from dataclasses import dataclass
+
+from workshop import Run
+
+LAYOUT = "{:<24} {:<8} {:>9} {:>7}  {:<14} {:>9} {:>7}  {:>7} {:<14} {:<4} {}"
+HEADER = LAYOUT.format("work", "size", "ours", "MB", "beside", "theirs", "MB", "ratio", "target", "met", "notes")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.1f} ms" if abs(seconds) < 1 else f"{seconds:.2f} s"
+
+
+@dataclass
+class Line:
+    work: str
+    ours: Run
+    beside: str = ""
+    theirs: Run | None = None
+    ratio: float | None = None
+    target: str = ""
+    met: bool | None = None
+    notes: str = ""
+
+    def text(self, size: str) -> str:
+        return LAYOUT.format(
+            self.work,
+            size,
+            duration(self.ours.seconds),
+            f"{self.ours.megabytes:.0f}",
+            self.beside,
+            duration(self.theirs.seconds) if self.theirs else "",
+            f"{self.theirs.megabytes:.0f}" if self.theirs else "",
+            f"{self.ratio:.2f}x" if self.ratio else "",
+            self.target,
+            {None: "", True: "yes", False: "NO"}[self.met],
+            self.notes,
+        ).rstrip()
+
+
+def race(work: str, ours: Run, beside: str, theirs: Run, times: float, notes: str = "", megabytes: int = 0) -> Line:
+    """Ours should be `times` as fast and, if that is given, stay under `megabytes`."""
+    ratio, target = theirs.seconds / ours.seconds, f">= {times}x" + (f", {megabytes} MB" if megabytes else "")
+    return Line(
+        work, ours, beside, theirs, ratio, target, ratio >= times and not 0 < megabytes <= ours.megabytes, notes
+    )

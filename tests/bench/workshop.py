@@ -1,0 +1,115 @@
+"""Runs and times commands in a scratch folder, and prepares the cohorts that they work on."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TADPOLE_SUBJECTS = 1737
+
+
+class CommandError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: float  # of the largest process
+    output: str = ""
+
+
+def run(command: str, folder: Path, limit: float | None = None) -> Run:
+    # GNU time is small; a child of this process would inherit Python's peak memory.
+    timed = ["time", "-f", "%M", "bash", "-o", "pipefail", "-c", command]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        timed, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+    ) as process:
+        try:
+            output, messages = process.communicate(timeout=limit)
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        raise CommandError(f"{command}\n{messages}")
+    return Run(time.perf_counter() - start, int(messages.split()[-1]) / 1024, output)
+
+
+def fastest(command: str, folder: Path) -> Run:
+    """The best of up to five runs, within about two seconds."""
+    runs = [run(command, folder)]
+    while len(runs) < 5 and runs[0].seconds * (len(runs) + 1) < 2:
+        runs.append(run(command, folder))
+    return min(runs, key=lambda one: one.seconds)
+
+
+def run_peer(script: str, arguments: str, folder: Path, environment: str = "", limit: float | None = None) -> Run:
+    """A peer times itself, so that starting Python and loading data are not held against it."""
+    python = shlex.join([sys.executable, str(HERE / "peers" / script)])
+    done = run(f"{environment} {python} {arguments}", folder, limit)
+    return Run(float(done.output.split()[-1]), done.megabytes)
+
+
+@dataclass(eq=False)
+class Cohort:
+    """A folder of files, each made when first needed."""
+
+    folder: Path
+    subjects: int
+    seed: int
+    source: Path | None = None  # a given table, instead of an invented one
+
+    def run(self, command: str) -> Run:
+        return run(command, self.folder)
+
+    def make(self, name: str, command: str) -> str:
+        if not (self.folder / name).exists():
+            self.run(f"{command} -o {name}")
+        return name
+
+    def simulate(self, subjects: int | None = None) -> str:
+        return f"adni-sim --schema tadpole --subjects {subjects or self.subjects} --seed {self.seed}"
+
+    @property
+    def table(self) -> str:
+        return shlex.quote(str(self.source)) if self.source else self.make("table.csv", self.simulate() + " --tidy")
+
+    @property
+    def grid_study(self) -> str:
+        steps = f"adni-clean {self.table} | adni-split --preset paper | adni-norm | adni-fill --preset paper"
+        return self.make("grid.st", steps)
+
+    def for_peers(self, study: str) -> str:
+        """The files that give a peer the same visits and roles."""
+        return " ".join(self.make(f"{study}.{part}.csv", f"adni-dump {part} {study}") for part in ("visits", "plan"))
+
+    @cached_property
+    def pipeline(self) -> dict[str, Run]:
+        """The default on five folds, a tool at a time. Each leaves TOOL.out."""
+        runs, before = {}, self.table
+        for command in (
+            "adni-clean",
+            "adni-split --folds 5",
+            "adni-norm",
+            "adni-fill",
+            "ern-train",
+            "ern-predict",
+            "ern-metrics",
+        ):
+            tool = command.split()[0]
+            device = "--device cpu" if tool in ("adni-fill", "ern-train", "ern-predict") else ""
+            runs[tool] = fastest(f"{command} {device} {before} >{tool}.out", self.folder)
+            before = f"{tool}.out"
+        return runs
+
+    @cached_property
+    def forecasts(self) -> str:
+        assert self.pipeline
+        return self.make("forecasts.csv", "ern-predict --format csv ern-train.out")
