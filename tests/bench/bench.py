@@ -13,10 +13,10 @@ from pathlib import Path
 import epochs
 import jobs
 from line import HEADER, Line
-from workshop import HERE, TADPOLE_SUBJECTS, Cohort, CommandError
+from workshop import TADPOLE_SUBJECTS, Cohort, CommandError
 
 SIZES = {"small": TADPOLE_SUBJECTS // 10, "tadpole": TADPOLE_SUBJECTS, "tenfold": 10 * TADPOLE_SUBJECTS}
-SHAPED, SHAPED_ROWS = "shaped", ["paper", "avx2", "default"]
+SHAPED, SHAPED_ROWS = "shaped", ["paper", "default"]
 
 Row = Callable[[Cohort], Iterator[Line]]
 
@@ -72,7 +72,6 @@ def main() -> None:
         sys.exit("bench: GNU time is needed; run make deps MORE_PACKAGES=time")
     seed = int(os.environ.get("SEED") or random.randrange(10**6))
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = os.environ.get("THREADS", "2")
-    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(HERE.parents[1] / ".deps" / "torch-compile"))
     subjects = ", ".join(f"{name} {count}" for name, count in SIZES.items())
     print(f"SEED={seed} THREADS={os.environ['OMP_NUM_THREADS']}; subjects: {subjects}; load {os.getloadavg()[0]:.1f}")
     start = time.monotonic()

@@ -1,6 +1,7 @@
 """An epoch of each preset on the monthly grid, beside PyTorch."""
 
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -8,8 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from line import Line, race
-from workshop import TADPOLE_SUBJECTS, Cohort, CommandError, Run, fastest, run_peer
+from workshop import HERE, TADPOLE_SUBJECTS, Cohort, CommandError, Run, fastest, run_peer
 
+# Our weight gradients go through OpenBLAS, so that is held too.
 AVX2_ONLY = "TAERN_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX2 ONEDNN_MAX_CPU_ISA=AVX2"
 AVX2_ONLY += " OPENBLAS_CORETYPE=Haswell"
 COMPILE_SECONDS = int(os.environ.get("COMPILE_SECONDS", "120"))
@@ -33,6 +35,8 @@ def peer_epoch(cohort: Cohort, preset: str, environment: str, contender: str = "
         script = str(Path(os.environ["YARDSTICK"]).resolve())
         return run_peer(script, f"{cohort.table} --style tuned --epochs 2", cohort.folder, environment)
     if contender == "torch.compile":
+        kept = HERE.parents[1] / ".deps" / "torch-compile" / ("avx2" if environment else "best")
+        environment += f" TORCHINDUCTOR_CACHE_DIR={shlex.quote(str(kept))}"
         return run_peer("epoch.py", f"{arguments} --compile", cohort.folder, environment, COMPILE_SECONDS)
     return run_peer("epoch.py", arguments, cohort.folder, environment)
 
