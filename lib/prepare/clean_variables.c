@@ -33,7 +33,7 @@ static Status want_named(const Cleaning *cleaning, FieldRole role, Names names, 
             known.items[known.count++] = schema->fields[i].name;
             wanted[i] = !names.items && is_present(cleaning, &schema->fields[i]);
         }
-    for (int i = 0; i < names.count; i++) {
+    for (int i = 0; names.items && i < names.count; i++) {
         if (names_find(known, names.items[i]) < 0)
             return FAIL(STATUS_USAGE, "the schema %s has no %s \"%s\"; the nearest is \"%s\"", schema->name,
                         role == ROLE_MARKER ? "marker" : "covariate", names.items[i],
