@@ -118,4 +118,5 @@ PASS void add_batch_gradients(const Pass *pass, int slot) {
         if (scored.label != ABSENT)
             avuc_counts_gradient(&scored, pass->totals);
     }
+    lanes_sync();
 }
