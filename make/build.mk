@@ -34,7 +34,7 @@ TOOLS := $(basename $(notdir $(wildcard tools/*.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 
 # A folder's own rules may add targets, and add to LIB_OBJECTS, ALL_CPPFLAGS and LIBS.
-include $(wildcard lib/*/*.mk tests/*/*.mk)
+include make/cuda.mk $(wildcard lib/*/*.mk tests/*/*.mk)
 
 all: $(PROGRAMS) $(BUILD)/share/taern $(if $(RUNTIME),$(BUILD)/lib/taern)
 

@@ -8,7 +8,7 @@
 .PHONY: check check-sanitize check-slurm check-safetensors lint lint-format lint-tidy lint-layers lint-shell lint-python fuzz
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
-TESTS ?= $(wildcard tests/*.bats) $(UNIT_TESTS)
+TESTS ?= $(wildcard tests/*.bats) $(UNIT_TESTS) $(MORE_TESTS)
 
 $(UNIT_TESTS): %: %.o $(BUILD)/libtaern.a
 	$(LINK) -lcmocka $(if $(RUNTIME),-Xlinker -rpath='$$ORIGIN/../../lib/taern')

@@ -1,14 +1,34 @@
 #include "train/device.h"
 
 #include "cpu/engine.h"
+#include "cuda/engine.h"
+#include "train/parity.h"
 
+#include <string.h>
+
+// The CUDA engine has not been seen on a card, so auto never takes it.
 Status hardware_settle(Hardware *hardware) {
+    Card card;
     if (hardware->device == DEVICE_CUDA)
-        return FAIL(STATUS_FAILURE, "--device cuda: this build has no CUDA engine");
+        return card_find(&card);
     hardware->device = DEVICE_CPU;
     return STATUS_OK;
 }
 
+// Each fold's forecasts open an engine on the network that has just been checked.
+static Status check_card(const EngineModel *model) {
+    static Network checked;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): a miss only checks again
+    if (memcmp(&checked, model->network, sizeof checked) != 0)
+        TRY(parity_check(cuda_engine_open, model));
+    checked = *model->network;
+    return STATUS_OK;
+}
+
 Status engine_open(Arena *arena, Hardware hardware, const EngineModel *models, int count, Engine **engine) {
-    return cpu_engine_open(arena, models, count, hardware.threads, engine);
+    if (hardware.device != DEVICE_CUDA)
+        return cpu_engine_open(arena, models, count, hardware.threads, engine);
+    if (count > 0)
+        TRY(check_card(models));
+    return cuda_engine_open(arena, models, count, hardware.threads, engine);
 }

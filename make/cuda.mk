@@ -1,0 +1,68 @@
+# The CUDA engine is built if nvcc is on the PATH or under $CUDA_HOME or /usr/local/cuda. See man/taern-cuda.7.md.
+# make CUDA=no     leaves it out; NVCC=PATH picks a compiler, and NVCCFLAGS adds flags
+# make check-gpu   the engine's tests on a card
+# make bench-gpu   its speed beside PyTorch on that card (needs torch with CUDA in $(PYTHON))
+
+.PHONY: check-gpu bench-gpu always
+
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME:%=%/bin/nvcc) /usr/local/cuda/bin/nvcc))
+CUDA_COMPILER := $(if $(filter no,$(CUDA)),,$(NVCC))
+CARD_OBJECT := $(BUILD)/lib/cuda/$(if $(CUDA_COMPILER),card,absent).o
+LIB_OBJECTS := $(filter-out %/cuda/absent.o,$(LIB_OBJECTS)) $(CARD_OBJECT)
+
+# Its time changes with the choice, so that turning CUDA on or off links everything again.
+$(BUILD)/lib/cuda/compiler: always
+	@mkdir -p $(@D) && echo '$(CUDA_COMPILER)' | cmp -s - $@ || echo '$(CUDA_COMPILER)' >$@
+$(CARD_OBJECT): $(BUILD)/lib/cuda/compiler
+
+ifdef CUDA_COMPILER
+# Only the static runtime is linked, which looks for the driver at its first call. nvcc says where that library is.
+CUDA_LIBRARY_FLAGS = $(shell $(CUDA_COMPILER) --dryrun -c lib/cuda/card.cu 2>&1 | sed -n 's/^.. LIBRARIES=//p')
+LIBS += $(CUDA_LIBRARY_FLAGS) -lcudart_static -ldl -lrt -lpthread
+
+# sm_80's code also runs on sm_86 and sm_89, and later cards compile the PTX. Denormals are flushed as on the CPU, and
+# division is within 2 ulp and has no branch.
+CUDA_FLAGS := -std=c++17 -O2 -ftz=true -prec-div=false -lineinfo -Xfatbin=-compress-all \
+              '-gencode=arch=compute_75,code=[sm_75,sm_80,sm_90,compute_75]' \
+              -Xcompiler=-Wall,-Wextra,-fPIE,-fno-exceptions,-fno-threadsafe-statics \
+              $(if $(filter -Werror,$(CFLAGS)),-Werror=all-warnings)
+
+$(CARD_OBJECT): lib/cuda/card.cu
+	$(CUDA_COMPILER) -Ilib $(CUDA_FLAGS) $(NVCCFLAGS) -MMD -MP -c -o $@ $<
+endif
+
+# The same source for the emulator, which needs g++ and no toolkit. Its own checks take the place of ASan's.
+EMULATOR := $(patsubst %,$(BUILD)/tests/cuda/%.o,card runtime threads watch)
+EMULATOR_FLAGS := -O2 -g -U_FORTIFY_SOURCE -fcf-protection=none $(filter -Werror,$(CFLAGS))
+EMULATOR_CXX ?= g++
+
+$(filter-out %/card.o,$(EMULATOR)): ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(EMULATOR_FLAGS)
+$(BUILD)/tests/cuda/card.o: lib/cuda/card.cu
+	@mkdir -p $(@D)
+	$(EMULATOR_CXX) -x c++ -std=c++17 -D__CUDACC__ -Ilib -Itests/cuda -include cuda_runtime.h $(EMULATOR_FLAGS) -O1 \
+	    -Wall -Wextra -Wno-unknown-pragmas -fno-exceptions -fno-strict-aliasing -fsanitize=thread,alignment,bounds \
+	    -fsanitize-undefined-trap-on-error --param=tsan-instrument-func-entry-exit=0 -MMD -MP -c -o $@ $<
+
+CUDA_TEST_LINK = $(LINK) -lcmocka $(if $(RUNTIME),-Xlinker -rpath='$$ORIGIN/../../lib/taern')
+
+$(BUILD)/tests/cuda/emulated: $(BUILD)/tests/cuda/emulated.o $(EMULATOR) $(BUILD)/libtaern.a
+	$(CUDA_TEST_LINK) -no-pie
+
+$(BUILD)/tests/cuda/ern-train $(BUILD)/tests/cuda/ern-predict: $(BUILD)/tests/cuda/%: $(BUILD)/tools/%.o $(EMULATOR) \
+                                                                $(BUILD)/libtaern.a
+	$(CUDA_TEST_LINK) -no-pie
+
+$(BUILD)/tests/cuda/on-card: $(BUILD)/tests/cuda/on_card.o $(BUILD)/libtaern.a
+	$(CUDA_TEST_LINK)
+
+ifneq ($(shell command -v $(EMULATOR_CXX)),)
+MORE_TESTS += $(BUILD)/tests/cuda/emulated
+check: $(addprefix $(BUILD)/tests/cuda/,emulated ern-train ern-predict on-card)
+endif
+
+check-gpu: all $(BUILD)/tests/cuda/on-card
+	@tests/run $(BUILD)/tests/cuda/on-card
+	@tests/run tests/cuda/card.bats
+
+bench-gpu: all
+	@PYTHON='$(PYTHON)' tests/cuda/bench.sh

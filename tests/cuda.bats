@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# --device, without a card and on the emulator. tests/cuda/card.bats has what needs a card.
+load helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    small_table 40 | small_study | adni-split --folds 2 | adni-norm | adni-fill --method forward -o study.st
+}
+
+setup() {
+    enter_test_folder
+    STUDY=$BATS_FILE_TMPDIR/study.st
+    SMALL=(--hidden 9 --head 7 --epochs 2 --members 2)
+    EMULATED=$(dirname "$(command -v ern-train)")/../tests/cuda
+    export CUDA_VISIBLE_DEVICES=
+}
+
+need_emulator() {
+    [[ -x $EMULATED/ern-train ]] || skip "the emulator needs g++"
+}
+
+@test "--device cuda without a card is an error, and writes nothing" {
+    ern-train "${SMALL[@]}" "$STUDY" -o trained.st
+    refuses 1 "--device cuda: " ern-train --device cuda "$STUDY" -o out.st
+    refuses 1 "--device cuda: " ern-predict --device cuda trained.st -o out.st
+    refuses 1 "--device cuda: " adni-fill --device cuda "$STUDY" -o out.st
+    [[ ! -e out.st ]]
+}
+
+@test "no program needs a CUDA library to start" {
+    equal "$(ldd "$(command -v ern-train)" | grep -ci 'libcu\|libnv')" 0
+}
+
+@test "auto means the CPU, even beside a card" {
+    need_emulator
+    "$EMULATED/ern-train" "${SMALL[@]}" "$STUDY" | cmp - <(ern-train --device cpu "${SMALL[@]}" "$STUDY")
+}
+
+@test "the emulated card trains and forecasts as the CPU does" {
+    need_emulator
+    ern-train --device cpu "${SMALL[@]}" "$STUDY" -o cpu.st
+    "$EMULATED/ern-train" --device cuda "${SMALL[@]}" "$STUDY" -o cuda.st
+    run -1 cmp -s cpu.st cuda.st
+    ern-predict --format csv cpu.st -o cpu.csv
+    "$EMULATED/ern-predict" --device cuda --format csv cuda.st -o cuda.csv
+    equal "$(cut -d, -f1-5 cuda.csv)" "$(cut -d, -f1-5 cpu.csv)"
+    between "$(paste -d, <(cut -d, -f6-8 cpu.csv) <(cut -d, -f6-8 cuda.csv) |
+        awk -F, 'NR > 1 { for (k = 1; k <= 3; k++) sum += ($k - $(k + 3)) ^ 2 } END { print sqrt(sum) }')" 0 0.001
+}
+
+@test "on the emulated card, a resumed run gives the bytes of an unbroken one" {
+    need_emulator
+    local train=("$EMULATED/ern-train" --device cuda --fold 1 "${SMALL[@]}" "$STUDY")
+    "${train[@]}" -o unbroken.st
+    run -75 "${train[@]}" --checkpoint saved --time-limit 0 -o resumed.st
+    "${train[@]}" --checkpoint saved -o resumed.st
+    cmp unbroken.st resumed.st
+}
