@@ -79,6 +79,15 @@ hide() {
         { print }'
 }
 
+# tested STUDY: each fold's test subjects' visits, as filled z-scores, with the fold last.
+tested() {
+    for fold in 0 1 2 3 4; do
+        adni-dump visits --fold "$fold" "$1" | awk -F, -v fold="$fold" '
+            NR == FNR { if ($2 == fold && $3 == "test") tests[$1]; next }
+            FNR == 1 && fold == 0 || $1 in tests { print $0 "," fold }' <(adni-dump plan "$1") -
+    done
+}
+
 filling() {
     printf '%-20s %-16s %6s %8s %8s\n' "hidden cells" filling cells MAE/SD RMSE/SD
     for cohort in pbcseq paquid; do
@@ -87,8 +96,9 @@ filling() {
             local tables=()
             for seed in "${seeds[@]}"; do
                 hide "${markers[$cohort]}" "$seed" <"$work/whole.csv" >"$work/shown$seed.csv"
-                planned "$cohort" "$work/shown$seed.csv" | adni-norm | adni-fill --method "$method" --seed "$seed" |
-                    adni-dump filled -o "$work/filled$seed.csv"
+                planned "$cohort" "$work/shown$seed.csv" | adni-norm |
+                    adni-fill --method "$method" --seed "$seed" -o "$work/filled.st"
+                tested "$work/filled.st" >"$work/filled$seed.csv"
                 tables+=(table=shown "$work/shown$seed.csv" table=filled "$work/filled$seed.csv")
             done
             printf '%-20s %-16s ' "$cohort" "$method"

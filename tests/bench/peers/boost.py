@@ -8,7 +8,9 @@ import pandas as pd
 import xgboost
 
 DEPTHS = 2, 4, 6
-SETTINGS = {"objective": "multi:softprob", "tree_method": "hist", "eta": 0.1, "subsample": 0.8, "colsample_bytree": 0.8}
+SETTINGS = {"objective": "multi:softprob", "tree_method": "hist", "eta": 0.1}
+# A subject's pairs are much alike, and without these the trees learn them by heart.
+SETTINGS |= {"subsample": 0.8, "colsample_bytree": 0.5, "min_child_weight": 20, "lambda": 100}
 VOLUMES = ["Entorhinal", "Fusiform", "Hippocampus", "MidTemp", "Ventricles", "WholeBrain"]
 
 
