@@ -121,13 +121,14 @@ same_after() {
 }
 
 endless() {
-    { printf '%b' "$1" && yes "$2" | tr -d '\n'; } 2>/dev/null | adni-clean
+    { printf '%b' "$1" && yes "$2" | tr -d '\n' | tr / '\n'; } 2>/dev/null | adni-clean
     return "${PIPESTATUS[1]}"
 }
 
 @test "input past a limit is refused without reading on" {
     refuses 65 "longer than the limit of 4194304 bytes" endless 'RID,Month_bl,DX\n1,0,"' x
     refuses 65 "longer than the limit of 4194304 bytes" endless '' x,
+    refuses 65 "more rows than the limit of 10000" endless 'RID,Month_bl,DX\n' 1,0,CN/
     seq 40000 | paste -sd, >t.csv
     refuses 65 "more cells than the limit of 32768" adni-clean t.csv
     table t.csv RID,Month_bl,DX "$(printf '%070000d' 1),0,CN"

@@ -17,7 +17,9 @@ typedef struct {
     Filter filter;
     DateEvidence evidence;
     int capacity;
-    char *pool; // one allocation for many rows' text and values
+    const char *subject; // of the last row
+    int subject_rows;    // how many in succession have had it
+    char *pool;          // one allocation for many rows' text and values
     size_t pool_left;
 } Reader;
 
@@ -173,6 +175,24 @@ static bool says_nothing(const Reader *reader) {
     return true;
 }
 
+Status check_subject_rows(const Record *record, int count) {
+    if (count > MAX_SUBJECT_ROWS)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s:%d: subject %.80s has more rows than the limit of %d; check the subject column",
+                    record->source->table->name, record->line, record->subject, MAX_SUBJECT_ROWS);
+    return STATUS_OK;
+}
+
+// A subject's rows mostly come together, so the limit on them can usually be met before the rest is read.
+static Status keep_subject(Reader *reader, Record *record) {
+    if (!reader->subject || strcmp(reader->subject, record->subject) != 0) {
+        TAKE(reader->subject, keep_text(reader, record->subject));
+        reader->subject_rows = 0;
+    }
+    record->subject = reader->subject;
+    return check_subject_rows(record, ++reader->subject_rows);
+}
+
 static Status read_row(Reader *reader) {
     const Table *table = reader->table;
     const Field *subject = reader->cleaning->schema.fields;
@@ -187,7 +207,7 @@ static Status read_row(Reader *reader) {
         return STATUS_OK;
     }
     TRY(table_identifier(table, column < 0 ? binding_of(reader, subject)->columns[0] : column, &record.subject));
-    TAKE(record.subject, keep_text(reader, record.subject));
+    TRY(keep_subject(reader, &record));
     TRY(read_time_and_label(reader, &record));
     TRY(read_values(reader, &record));
     TRY(split_off_dated(reader, &record));

@@ -74,6 +74,7 @@ Status read_field(const Source *source, const Field *field, Binding *binding, co
 Status check_units(const Source *source, const Schema *schema);
 
 Status read_records(Cleaning *cleaning);
+Status check_subject_rows(const Record *record, int count);
 
 // Puts one subject's records on one clock, gives those of a visit in several tables the same time, and sorts them:
 // first those with a time, by time.

@@ -161,9 +161,7 @@ static Run keep_standing(const Gatherer *gatherer, Record *untimed, int count) {
 }
 
 static Status add_subject(Cleaning *cleaning, Record *records, int count, Cohort *cohort) {
-    if (count > MAX_SUBJECT_ROWS)
-        return FAIL(STATUS_BAD_DATA, "%s: subject %.80s has more rows than the limit of %d; check the subject column",
-                    records->source->table->name, records->subject, MAX_SUBJECT_ROWS);
+    TRY(check_subject_rows(records, count));
     place_in_time(cleaning, records, count);
     int timed = 0;
     while (timed < count && !isnan(records[timed].time))
