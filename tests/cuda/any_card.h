@@ -85,7 +85,7 @@ static void agrees_with_the_cpu_at_the_edges_of_warps_and_tiles(void **state) {
     SCOPED_ARENA(scratch);
     const Case edges[] = {
         // More steps than a warp has lanes for, and more queries than it has threads.
-        vary(&scratch, "paper-long", "hidden=5 head=3", 2, 131),
+        vary(&scratch, "paper-long", "hidden=5 head=3 loss=softmax", 2, 131),
         vary(&scratch, "visit-long", "hidden=48 head=16", 4, 11),
         // A batch whose table stays out of shared memory, in full tiles.
         vary(&scratch, "visit", "hidden=6 head=2 batch=131", 133, 2),
