@@ -1,11 +1,15 @@
-# The CUDA engine is built if nvcc is on the PATH or under $CUDA_HOME or /usr/local/cuda. See man/taern-cuda.7.md.
-# make CUDA=no     leaves it out; NVCC=PATH picks a compiler, and NVCCFLAGS adds flags
-# make check-gpu   the engine's tests on a card
-# make bench-gpu   its speed beside PyTorch on that card (needs torch with CUDA in $(PYTHON))
+# The CUDA engine is built if nvcc 12 or 13 is on the PATH, or under $CUDA_HOME or /usr/local/cuda.
+# make CUDA=no          leaves it out; NVCC=PATH picks a compiler, and NVCCFLAGS adds flags
+# make check-gpu        the engine's tests on a card
+# make check-emulator   those of them that the emulator can run, at full size (a few minutes)
+# make bench-gpu        its speed beside PyTorch on that card (needs torch with CUDA in $(PYTHON))
 
-.PHONY: check-gpu bench-gpu always
+.PHONY: check-gpu check-emulator bench-gpu always
 
-NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME:%=%/bin/nvcc) /usr/local/cuda/bin/nvcc))
+ifeq ($(origin NVCC),undefined)
+NVCC := $(shell for nvcc in nvcc $(CUDA_HOME:%=%/bin/nvcc) /usr/local/cuda/bin/nvcc; do \
+            [[ $$($$nvcc --version 2>&1) != *release\ 1[23].* ]] || { command -v $$nvcc; break; }; done)
+endif
 CUDA_COMPILER := $(if $(filter no,$(CUDA)),,$(NVCC))
 CARD_OBJECT := $(BUILD)/lib/cuda/$(if $(CUDA_COMPILER),card,absent).o
 LIB_OBJECTS := $(filter-out %/cuda/absent.o,$(LIB_OBJECTS)) $(CARD_OBJECT)
@@ -28,7 +32,8 @@ CUDA_FLAGS := -std=c++17 -O2 -ftz=true -prec-div=false -lineinfo -Xfatbin=-compr
               $(if $(filter -Werror,$(CFLAGS)),-Werror=all-warnings)
 
 $(CARD_OBJECT): lib/cuda/card.cu
-	$(CUDA_COMPILER) -Ilib $(CUDA_FLAGS) $(NVCCFLAGS) -MMD -MP -c -o $@ $<
+	$(CUDA_COMPILER) -Ilib $(CUDA_FLAGS) $(NVCCFLAGS) -MMD -MP -c -o $@ $< || \
+	    { echo 'nvcc failed; make CUDA=no builds without the CUDA engine' >&2; exit 1; }
 endif
 
 # The same source for the emulator, which needs g++ and no toolkit. Its own checks take the place of ASan's.
@@ -43,26 +48,28 @@ $(BUILD)/tests/cuda/card.o: lib/cuda/card.cu
 	    -Wall -Wextra -Wno-unknown-pragmas -fno-exceptions -fno-strict-aliasing -fsanitize=thread,alignment,bounds \
 	    -fsanitize-undefined-trap-on-error --param=tsan-instrument-func-entry-exit=0 -MMD -MP -c -o $@ $<
 
-CUDA_TEST_LINK = $(LINK) -lcmocka $(if $(RUNTIME),-Xlinker -rpath='$$ORIGIN/../../lib/taern')
+CUDA_TESTS := $(BUILD)/tests/cuda
+EMULATED_PROGRAMS := $(addprefix $(CUDA_TESTS)/,emulated on-emulator ern-train ern-predict)
 
-$(BUILD)/tests/cuda/emulated: $(BUILD)/tests/cuda/emulated.o $(EMULATOR) $(BUILD)/libtaern.a
-	$(CUDA_TEST_LINK) -no-pie
-
-$(BUILD)/tests/cuda/ern-train $(BUILD)/tests/cuda/ern-predict: $(BUILD)/tests/cuda/%: $(BUILD)/tools/%.o $(EMULATOR) \
-                                                                $(BUILD)/libtaern.a
-	$(CUDA_TEST_LINK) -no-pie
-
-$(BUILD)/tests/cuda/on-card: $(BUILD)/tests/cuda/on_card.o $(BUILD)/libtaern.a
-	$(CUDA_TEST_LINK)
+# Without -pie, addr2line can place the code addresses in the emulator's messages.
+$(EMULATED_PROGRAMS) $(CUDA_TESTS)/on-card: $(BUILD)/libtaern.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -no-pie -o $@ $(filter %.o,$^) $(BUILD)/libtaern.a $(LIBS) -lcmocka \
+	    $(if $(RUNTIME),-Xlinker -rpath='$$ORIGIN/../../lib/taern')
+$(EMULATED_PROGRAMS): $(EMULATOR)
+$(CUDA_TESTS)/emulated: $(CUDA_TESTS)/emulated.o
+$(CUDA_TESTS)/on-card $(CUDA_TESTS)/on-emulator: $(CUDA_TESTS)/on_card.o
+$(CUDA_TESTS)/ern-train $(CUDA_TESTS)/ern-predict: $(CUDA_TESTS)/%: $(BUILD)/tools/%.o
 
 ifneq ($(shell command -v $(EMULATOR_CXX)),)
-MORE_TESTS += $(BUILD)/tests/cuda/emulated
-check: $(addprefix $(BUILD)/tests/cuda/,emulated ern-train ern-predict on-card)
+MORE_TESTS += $(CUDA_TESTS)/emulated
+check: $(EMULATED_PROGRAMS)
 endif
 
-check-gpu: all $(BUILD)/tests/cuda/on-card
-	@tests/run $(BUILD)/tests/cuda/on-card
-	@tests/run tests/cuda/card.bats
+check-emulator: $(CUDA_TESTS)/on-emulator
+	@tests/run $<
+
+check-gpu: all $(CUDA_TESTS)/on-card
+	@PATH=$$PATH$(CUDA_COMPILER:%/nvcc=:%) tests/run $(CUDA_TESTS)/on-card tests/cuda/card.bats
 
 bench-gpu: all
-	@PYTHON='$(PYTHON)' tests/cuda/bench.sh
+	@if why=$$(tests/cuda/no-card.sh); then echo "skipped: $$why"; else $(PYTHON) tests/bench/gpu.py; fi

@@ -13,7 +13,7 @@ enum { BAND_QUADS = PADDING / QUAD, BAND_ROWS = WARP / BAND_QUADS };
 PASS_INLINE void sum_slice(Lanes sums[BAND_ROWS], const float *const in[BAND_ROWS], const float *weights, int slice,
                            int depth, ptrdiff_t width) {
     int k = slice * QUAD;
-#pragma unroll 2
+#pragma unroll 1
     for (; k + QUAD <= depth; k += BAND_ROWS * QUAD) {
         Lanes weight[QUAD];
 #pragma unroll

@@ -89,10 +89,11 @@ class Network(nn.Module):
     def forward(self, steps: list[Tensor], asked: Tensor) -> tuple[Tensor, Tensor]:
         """Takes each step's running subjects. Returns the logits and markers of the rows asked for."""
         count, layers = len(steps[0]), len(self.cells)
-        shown = torch.cat([torch.ones(count, K), torch.empty(count, steps[0].shape[1] - K).bernoulli_(0.9)], 1)
-        kept = torch.empty(layers, count, self.size).bernoulli_(0.8 if self.paper else 0.6)
-        recurrent, memory = [torch.zeros(count, self.size)] * layers, [torch.zeros(count, self.size)] * layers
-        past = keys = torch.zeros(count, 0, self.size)
+        empty, zeros = steps[0].new_empty, steps[0].new_zeros
+        shown = torch.cat([empty(count, K).fill_(1), empty(count, steps[0].shape[1] - K).bernoulli_(0.9)], 1)
+        kept = empty(layers, count, self.size).bernoulli_(0.8 if self.paper else 0.6)
+        recurrent, memory = [zeros(count, self.size)] * layers, [zeros(count, self.size)] * layers
+        past = keys = zeros(count, 0, self.size)
         guess, states, inputs = torch.zeros_like(shown), [], []
         for given in steps:
             if len(given) < count:
@@ -116,7 +117,7 @@ class Network(nn.Module):
             if self.paper:
                 query, key = self.project(x).chunk(2, 1)
                 past, keys = torch.cat([past, x[:, None]], 1), torch.cat([keys, key[:, None]], 1)
-                keep = torch.empty(past.shape[:2]).bernoulli_(0.5).mul_(2)
+                keep = empty(past.shape[:2]).bernoulli_(0.5).mul_(2)
                 # A size of one would be compiled afresh.
                 recurrent[0] = (self.attend if min(keep.shape) > 1 else attention)(query, keys, past, self.score, keep)
         output = self.head(torch.cat(states).index_select(0, asked))
@@ -169,11 +170,12 @@ def main() -> None:
     parser.add_argument("plan", help="from adni-dump plan")
     parser.add_argument("--epochs", type=int, default=2, help="the fastest counts")
     parser.add_argument("--compile", action="store_true")
+    parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    courses = read_courses(arguments.visits, arguments.plan)
-    network = Network(arguments.preset, courses[0].shape[1], arguments.compile)
+    courses = [course.to(arguments.device) for course in read_courses(arguments.visits, arguments.plan)]
+    network = Network(arguments.preset, courses[0].shape[1], arguments.compile).to(arguments.device)
     rate, decay, batch = (1e-3, 1e-4, 64) if network.paper else (1.3e-3, 1e-5, 128)
     optimiser = torch.optim.Adam(network.parameters(), rate, weight_decay=decay, fused=True)
     loss_of(network, courses[:8], 1).backward()
@@ -185,8 +187,8 @@ def main() -> None:
             loss = loss_of(network, [courses[i] for i in chosen], epoch)
             loss.backward()
             optimiser.step()
+        assert loss.isfinite()  # which also waits for a GPU
         times.append(time.perf_counter() - start)
-    assert loss.isfinite()
     print(min(times))
 
 
