@@ -10,6 +10,8 @@
 enum { QUAD = 4, WARP_FLOATS = QUAD * WARP };
 
 #define WHOLE_WARP 0xFFFFFFFFU
+// Each run of attention's pairs waits once for L2.
+#define PAIR_RUN 8
 
 #define PASS static inline __device__
 #define PASS_INLINE static __forceinline__ __device__

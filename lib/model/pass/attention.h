@@ -9,7 +9,9 @@
 #include "model/pass/dropout.h"
 
 // Pairs taken together, to share loads and hide latency.
-enum { PAIR_RUN = 4 };
+#ifndef PAIR_RUN
+#define PAIR_RUN 4
+#endif
 
 PASS Lanes pair_term(Lanes query, Lanes key) {
     return 1.0F / (1.0F + query * key);
@@ -26,7 +28,7 @@ PASS Mask attention_mask(const Pass *pass, int slot, int step) {
 // scores[i] = sum_j weight_j r(vector_j, rows[i]_j), or the plain product of vector and rows[i] if there is no weight.
 PASS_INLINE void score_run(float *scores, const float *vector, const float *weight, const float *rows, int width,
                            int run) {
-    Lanes sums[PAIR_RUN] = {splat(0), splat(0), splat(0), splat(0)};
+    Lanes sums[PAIR_RUN] = {splat(0)};
     EACH_LANE (j, width)
         for (int i = 0; i < run; i++) {
             Lanes other = load(rows + (ptrdiff_t)i * width + j);
