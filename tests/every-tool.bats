@@ -47,8 +47,11 @@ each_job() {
         contains "$("$tool" --version)" "$tool 0."
         refuses 2 "cannot use the option --no-such" "$tool" --no-such
         run -1 bash -c "$tool --help >/dev/full"
+        pages=("$ROOT/man/$tool.1.md")
+        # The filling network takes ern-train's flags.
+        [[ $tool != adni-fill ]] || pages+=("$ROOT/man/ern-train.1.md")
         for option in $("$tool" --help | sed -nE 's/^  (-., |    )(--[a-z0-9-]+).*/\2/p'); do
-            [[ $option =~ ^--(help|version|output)$ ]] || grep -qE -- "$option([^a-z-]|$)" "$ROOT/man/$tool.1.md" ||
+            [[ $option =~ ^--(help|version|output)$ ]] || grep -qE -- "$option([^a-z-]|$)" "${pages[@]}" ||
                 equal "$tool.1.md lacks $option" ""
         done
     done

@@ -59,7 +59,7 @@ await() {
 
 paper() {
     make -s -f pipelines/paper.mk SUBJECTS=300 FOLDS=3 BOOTSTRAP=20 FIGURE_TYPES=svg MODELS="paper constant" \
-        TRAIN="--epochs 60" "$@"
+        TRAIN="--epochs 150 --checkpoint-every 1" "$@"
 }
 
 @test "an array with one requeue gives the scores of an unbroken run" {
@@ -67,8 +67,7 @@ paper() {
     run -0 paper OUT=out SBATCH=--cpus-per-task=1 submit-cpu
     [[ $output =~ \(studies\),\ ([0-9]+) ]]
     task=${BASH_REMATCH[1]}_1
-    await eval "scontrol listpids 2>/dev/null | grep -q . && squeue -h -s -o %i | grep -qx $task.0"
-    sleep 1
+    await test -e out/models/paper/0.checkpoint
     # What --signal sends as the time limit nears.
     scancel --signal=USR1 "$task.0"
     await eval "scontrol show job $task | grep -q Restarts=1"
