@@ -89,7 +89,9 @@ END
     refuses 65 "no defined value" ern-plot -o figure.svg <(head -n 1 roc.tsv)
     refuses 65 "is not a number" ern-plot -o figure.svg <(sed '3s/[0-9.]*$/x/' roc.tsv)
     mkdir bin
-    refuses 1 "cannot run gnuplot" env PATH="$PWD/bin" "$(command -v ern-plot)" -o figure.svg roc.tsv
+    # No PATH hides the gnuplot that make deps unpacks without root.
+    [ -e "$ROOT/.deps/runtime/bin/gnuplot" ] ||
+        refuses 1 "cannot run gnuplot" env PATH="$PWD/bin" "$(command -v ern-plot)" -o figure.svg roc.tsv
     printf '#!/bin/sh\necho half\nexit 1\n' >bin/gnuplot && chmod +x bin/gnuplot
     refuses 1 "gnuplot failed" env PATH="$PWD/bin" "$(command -v ern-plot)" -o figure.svg roc.tsv
     equal "$(<figure.svg)" old

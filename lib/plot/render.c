@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -23,6 +24,8 @@ static Status run_gnuplot(FILE *script, FILE *picture) {
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
     int ended = 0;
+    // The script is UTF-8, which gnuplot warns about in the plain C locale.
+    setenv("LC_ALL", "C.UTF-8", 1);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
