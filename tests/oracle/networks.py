@@ -3,6 +3,7 @@
 The trials are those of tests/unit/engine_trials.h.
 """
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import torch
 from cases import Case, Masks
 from reference import Forecast, Network, batch_loss, belief
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from torch import Tensor
 
 THRESHOLD, GRADIENT_EPOCH, ROTATION, SKETCH_SIZE = 0.6, 3, 7, 61
@@ -86,13 +87,19 @@ def sketch(tensor: Tensor) -> np.ndarray:
     return np.bincount(index % SKETCH_SIZE, np.where(cases.branch(0, index) & 1, -values, values)).astype(np.float32)
 
 
+def write(sketches: dict[str, np.ndarray]) -> None:
+    """With the header sorted, as the library orders its metadata differently each time."""
+    data = save(sketches, {"format": "taern", "version": "1", "kind": "oracle"})
+    end = 8 + int.from_bytes(data[:8], "little")
+    header = json.dumps(json.loads(data[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    Path(__file__).with_suffix(".safetensors").write_bytes(data[:8] + header.ljust(end - 8) + data[end:])
+
+
 def main() -> None:
     sketches = {
         f"{case.name}/{name}": sketch(tensor) for case in cases.load() for name, tensor in Trial(case).results()
     }
-    save_file(
-        sketches, Path(__file__).with_suffix(".safetensors"), {"format": "taern", "version": "1", "kind": "oracle"}
-    )
+    write(sketches)
 
 
 if __name__ == "__main__":

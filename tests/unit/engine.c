@@ -56,12 +56,34 @@ static void agrees_with_finite_differences(void **state) {
         require_finite_differences(cpu_engine_open, cases[i]);
 }
 
+// Queries and keys in the hundreds overflow the exponentials that attention is computed from.
+static void survives_saturated_attention(void **state) {
+    (void)state;
+    const char *const sets[] = {"avx512", "avx2", "portable"};
+    SCOPED_ARENA(scratch);
+    Case c = cases[0];
+    c.boosted = "attention.";
+    c.gain = 500;
+    SUCCEEDS(case_build(&scratch, &c));
+    for (int set = 0; set < COUNT_OF(sets); set++) {
+        if (!choose_instruction_set(sets[set]))
+            continue;
+        Stream *results = NULL;
+        SUCCEEDS(stream_create(&scratch, "oracle", &results));
+        SUCCEEDS(trials_run(cpu_engine_open, 1, &c, 1, results));
+        for (const Tensor *got = results->tensors; got < results->tensors + results->tensor_count; got++)
+            for (int i = 0; i < tensor_length(got); i++)
+                REQUIRE(isfinite(((const float *)got->data)[i]), "%s: %s is not finite", sets[set], got->name);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         {"AVX-512 agrees with the oracle", agrees_with_the_oracle_at_any_thread_count, .initial_state = "avx512"},
         {"AVX2 agrees with the oracle", agrees_with_the_oracle_at_any_thread_count, .initial_state = "avx2"},
         {"portable code agrees with the oracle", agrees_with_the_oracle_at_any_thread_count,
          .initial_state = "portable"},
-        cmocka_unit_test(agrees_with_finite_differences)};
+        cmocka_unit_test(agrees_with_finite_differences),
+        cmocka_unit_test(survives_saturated_attention)};
     return cmocka_run_group_tests(tests, load_cases, release_cases);
 }
