@@ -9,7 +9,15 @@ from functools import cache
 from pathlib import Path
 
 from line import Line, race
-from workshop import HERE, TADPOLE_SUBJECTS, Cohort, CommandError, Run, fastest, run_peer
+from workshop import (
+    HERE,
+    TADPOLE_SUBJECTS,
+    Cohort,
+    CommandError,
+    Run,
+    fastest,
+    run_peer,
+)
 
 # Our weight gradients go through OpenBLAS, so that is held too.
 AVX2_ONLY = "TAERN_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX2 ONEDNN_MAX_CPU_ISA=AVX2"
