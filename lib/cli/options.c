@@ -15,6 +15,13 @@
 
 enum { MAX_THREADS = 1024, HELP_COLUMN = 30, HELP_CODE = 256, VERSION_CODE, FIRST_TABLE_CODE };
 
+// By default a waiting thread spins for milliseconds. When jobs share cores, as under make -j, it then holds the very
+// core that the awaited thread needs, and a run takes several times as long.
+__attribute__((constructor(101))) static void wait_briefly(void) {
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "3000", 0);
+}
+
 Option output_option(const char **path) {
     return (Option){"output", OPTION_TEXT, path, "FILE", "write FILE, whole or not at all", .letter = 'o'};
 }

@@ -43,10 +43,6 @@ static void finish_classes(const Finisher *f, int question, ptrdiff_t row) {
     f->forecasts->predicted[row] = decide(f, question);
 }
 
-static float unscaled(const View *view, int column, float z) {
-    return view->statistics.mean[column] + z * view->statistics.sd[column];
-}
-
 // A volume is forecast as a share of ICV, and scaled by the subject's latest ICV, else by the training mean.
 static void finish_marker(const Finisher *f, int subject, int marker, int first, int count, ptrdiff_t row) {
     const View *view = f->view;
@@ -54,7 +50,7 @@ static void finish_marker(const Finisher *f, int subject, int marker, int first,
     int divisor = view->variables->divisor[marker], cut = view->cut[subject];
     bool seen = !isnan(view_last_value(view, subject, cut, marker));
     float size = divisor < 0 ? 0 : view_last_value(view, subject, cut, divisor);
-    float scale = divisor < 0 ? 1 : unscaled(view, divisor, isnan(size) ? 0 : size);
+    float scale = divisor < 0 ? 1 : statistics_unscale(view->statistics, divisor, isnan(size) ? 0 : size);
     for (int question = first; question < first + count; question++, row++) {
         float z = answer_row(&f->answers, question)[f->beliefs.classes + marker];
         float half =
@@ -62,7 +58,7 @@ static void finish_marker(const Finisher *f, int subject, int marker, int first,
         const float ends[ESTIMATE_COUNT] = {z, z - half, z + half};
         for (ptrdiff_t i = 0, cell = (row * forecasts->markers.count + marker) * ESTIMATE_COUNT; i < ESTIMATE_COUNT;
              i++) {
-            float value = isfinite(z) ? unscaled(view, marker, ends[i]) : NAN;
+            float value = isfinite(z) ? statistics_unscale(view->statistics, marker, ends[i]) : NAN;
             forecasts->ratio[cell + i] = value;
             forecasts->estimate[cell + i] = value * scale;
         }

@@ -100,15 +100,18 @@ bool batch_next(const Network *network, const Sequences *data, const Request *re
     int count = min_int(batch_size(network, training), request->subject_count - cursor->subjects);
     if (count == 0)
         return false;
+    const Settings *settings = &network->settings;
     const int32_t *subjects = request->subjects + cursor->subjects;
     int64_t step = request->steps_done + ++cursor->batches;
     *batch = (Batch){.count = count,
                      .table = batch->table,
-                     .scale = loss_scale(&network->settings, data, subjects, count),
+                     .scale = loss_scale(settings, data, subjects, count),
                      .schedule = request->schedule,
                      .training = training,
                      .key = random_key(request->key, (uint64_t)step),
-                     .step_size = (float)(network->settings.rate / (1 - pow(ADAM_BETA1, (double)step))),
+                     .coupled_decay =
+                         (settings->decoupled ? 0 : settings->decay) + settings->prior / (float)request->subject_count,
+                     .step_size = (float)(settings->rate / (1 - pow(ADAM_BETA1, (double)step))),
                      .second_moment_scale = (float)(1 / (1 - pow(ADAM_BETA2, (double)step)))};
     fill_table(network, data, subjects, cursor, batch);
     cursor->subjects += count;

@@ -26,6 +26,7 @@ typedef struct {
     Schedule schedule;
     bool training;
     uint64_t key;
+    float coupled_decay;
     float step_size, second_moment_scale; // Adam's bias corrections
 } Batch;
 

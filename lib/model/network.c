@@ -9,6 +9,10 @@
 
 static const Buffer NO_BUFFER = {0};
 
+static bool same_buffer(Buffer a, Buffer b) {
+    return a.domain == b.domain && a.start == b.start && a.width == b.width;
+}
+
 static Buffer add_buffer(Network *network, Domain domain, int width) {
     Buffer buffer = {domain, domain == PER_PAIR ? width : padded(width), network->domain_width[domain]};
     network->domain_width[domain] += buffer.width;
@@ -47,7 +51,7 @@ Buffer layer_buffer(Network *network, Domain domain, int blocks) {
 
 int layer_matrix(Network *network, const Layer *layer, const char *name, Buffer input, Buffer delta) {
     int hidden = network->settings.hidden;
-    bool reads_input = input.start == layer->input.start;
+    bool reads_input = same_buffer(input, layer->input);
     return add_parameter(network, layer_name(network, layer), name,
                          matrix(reads_input ? layer->inputs : hidden, hidden, input, delta, hidden),
                          !reads_input || layer->input_delta.width > 0);
@@ -185,10 +189,16 @@ void network_lay_out(const Settings *settings, Dimensions size, Network *network
     lay_out_head(network, state);
 }
 
+static bool feeds_output(const Network *network, const Parameter *parameter) {
+    return same_buffer(parameter->delta, network->head.output_delta) ||
+           same_buffer(parameter->delta, network->head.direct_delta);
+}
+
 void network_initialise(const Network *network, uint64_t key, float *weights) {
     for (int id = 0; id < network->parameter_count; id++) {
         const Parameter *parameter = &network->parameters[id];
-        for (int i = 0; i < parameter_size(parameter); i++) {
+        bool blank = network->settings.blank_start && feeds_output(network, parameter);
+        for (int i = 0; !blank && i < parameter_size(parameter); i++) {
             double draw = 2 * random_uniform(random_key(key, (uint64_t)id), (uint64_t)i) - 1;
             weights[weight_position(parameter, i)] = parameter->centre + parameter->spread * (float)draw;
         }

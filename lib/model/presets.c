@@ -8,8 +8,9 @@ typedef struct {
 
 static const Preset PRESETS[] = {
     {"default", "paper",
-     "method=visit hidden=64 head=128 direct=on candidate-bias=0 loss=log loss-weight=1 attention-dropout=0 "
-     "head-dropout=0.2 sparse-share=0.25 rate=3e-3 decay=0.1 decoupled=on average=0.95 epochs=150 patience=15 "
+     "method=visit hidden=16 head=64 blank-start=on direct=on candidate-bias=0 loss=log loss-weight=1 "
+     "attention-dropout=0 "
+     "head-dropout=0.2 sparse-share=0.25 rate=7e-3 decay=0 prior=3 average=0.95 epochs=150 patience=15 "
      "validate-every=1 select=log-loss members=5 calibrate=on"},
     {"paper", NULL,
      "method=grid targets=later cell=fastgrnn layers=1 hidden=256 attention=on head=64 direct=off step=1 "
@@ -28,9 +29,10 @@ static const Preset PRESETS[] = {
     {"svm", "paper", "method=svm calibrate=on"},
     {"constant", "paper", "method=constant"},
     {"focal", "default",
-     "targets=outcome loss=focal marker-weight=0 sparse-share=0 rate=1e-3 decay=1e-4 decoupled=off clip=1 average=0 "
-     "batch=16 epochs=100 patience=0 select=auc members=1"},
-    {FILLER_PRESET, "default", "targets=next hidden=32 head=64 attention=off select=loss members=1 calibrate=off"},
+     "targets=outcome hidden=64 head=128 direct=off blank-start=off loss=focal marker-weight=0 sparse-share=0 "
+     "rate=1e-3 "
+     "decay=1e-4 prior=0 clip=1 average=0 batch=16 epochs=100 patience=0 select=auc members=1"},
+    {FILLER_PRESET, "default", "targets=next attention=off marker-weight=5 select=loss members=1 calibrate=off"},
 };
 
 static const Preset *find_preset(const char *name) {

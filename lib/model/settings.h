@@ -22,10 +22,11 @@ enum { MAX_LAYERS = 4, MAX_MEMBERS = 100 };
 typedef struct {
     int method, targets, cell, layers, hidden, attention, head, direct;
     float step, candidate_bias;
+    int blank_start;
     int loss, avuc, kl_epochs;
     float avuc_start, loss_weight, marker_weight, focal_gamma, focal_alpha, smoothing;
     float input_dropout, state_dropout, attention_dropout, head_dropout, sparse_share;
-    float rate, decay, clip, average, cost;
+    float rate, decay, prior, clip, average, cost;
     int decoupled, batch, epochs, patience, validate_every, select, members, calibrate;
 } Settings;
 

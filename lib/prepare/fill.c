@@ -75,8 +75,10 @@ static Status borrow_statistics(Arena *arena, const Study *study, const Model *m
     TRY(statistics_allocate(arena, variables, folds, &statistics));
     for (int i = 0; i < folds * columns; i++) {
         int known = matching_column(variables, i % columns, &model->variables);
-        statistics.mean[i] = known < 0 ? NAN : model->statistics.mean[known];
-        statistics.sd[i] = known < 0 ? 1 : model->statistics.sd[known];
+        statistics.mean[i] = NAN;
+        statistics.sd[i] = 1;
+        if (known >= 0)
+            statistics_copy_column(statistics, i, model->statistics, known);
     }
     for (int i = 0; i < folds * classes; i++)
         statistics.shares[i] =

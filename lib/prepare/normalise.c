@@ -4,6 +4,25 @@
 
 #include <math.h>
 
+// An extreme is the end of a scale, rather than one participant's value, if this many subjects reach it.
+enum { SUBJECTS_AT_A_BOUND = 10 };
+
+// The low end if `sign` is 1, and the high end if it is -1. What is never negative has a low end of at least 0.
+static float find_bound(const View *view, int column, float sign) {
+    float least = INFINITY;
+    int reached = 0;
+    for (int subject = 0; subject < view->subject_count; subject++) {
+        float own = INFINITY;
+        for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++)
+            own = sign * view_values(view, row)[column] < own ? sign * view_values(view, row)[column] : own;
+        reached = own < least ? 1 : reached + (own == least);
+        least = fminf(least, own);
+    }
+    if (isfinite(least) && reached >= SUBJECTS_AT_A_BOUND)
+        return sign * least;
+    return sign > 0 && isfinite(least) && least >= 0 ? 0 : -sign * INFINITY;
+}
+
 static void fit_column(const View *view, int column, Statistics statistics) {
     double count = 0, mean = 0, squares = 0;
     for (int row = 0; row < view->row_count; row++) {
@@ -17,6 +36,8 @@ static void fit_column(const View *view, int column, Statistics statistics) {
     float sd = count > 1 ? (float)sqrt(squares / (count - 1)) : 0;
     statistics.mean[column] = count > 1 ? (float)mean : NAN;
     statistics.sd[column] = isnormal(sd) ? sd : 1;
+    statistics.bounds[2 * (ptrdiff_t)column] = find_bound(view, column, 1);
+    statistics.bounds[2 * (ptrdiff_t)column + 1] = find_bound(view, column, -1);
 }
 
 static Status fit_fold(const Study *study, int fold, Statistics statistics) {

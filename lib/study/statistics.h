@@ -5,12 +5,20 @@
 
 typedef struct {
     float *mean, *sd; // [columns] of volumes over ICV; a NaN mean marks a column with too few values to be used
+    float *bounds;    // [columns, 2] the ends of each scale, as far as training shows them; else infinite
     float *shares;    // [classes] of the labelled visits
 } Statistics;
 
 // Folds lie one after another, so the first fold's arrays hold them all.
 Status statistics_allocate(Arena *arena, const Variables *variables, int folds, Statistics *statistics);
 Statistics statistics_of_fold(Statistics all, const Variables *variables, int fold);
+
+void statistics_copy_column(Statistics to, int column, Statistics from, int source);
+
+// A z-score, kept within its column's bounds.
+float statistics_bound(Statistics statistics, int column, float z);
+// From a z-score to the column's units, within its bounds.
+float statistics_unscale(Statistics statistics, int column, float z);
 
 Status statistics_write(Stream *stream, const Variables *variables, int folds, Statistics statistics);
 Status statistics_read(const Stream *stream, const Variables *variables, int folds, Statistics *statistics);

@@ -99,8 +99,8 @@ static Status repeat_statistics(Arena *arena, const Model *model, Study *aligned
     TRY(statistics_allocate(arena, variables, study_folds(aligned), &aligned->statistics));
     for (int fold = 0; fold < study_folds(aligned); fold++) {
         Statistics copy = statistics_of_fold(aligned->statistics, variables, fold);
-        memcpy(copy.mean, model->statistics.mean, (size_t)column_count(variables) * sizeof(float));
-        memcpy(copy.sd, model->statistics.sd, (size_t)column_count(variables) * sizeof(float));
+        for (int column = 0; column < column_count(variables); column++)
+            statistics_copy_column(copy, column, model->statistics, column);
         memcpy(copy.shares, model->statistics.shares, (size_t)variables->classes.count * sizeof(float));
     }
     return STATUS_OK;

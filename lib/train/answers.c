@@ -106,19 +106,28 @@ static Status poll_members(Poll *poll, const bool *consulted, Hardware hardware)
     return STATUS_OK;
 }
 
+static void bound_markers(const View *view, Dimensions size, int count, const Answers *answers) {
+    for (int marker = 0; marker < size.markers; marker++)
+        for (int q = 0; q < count; q++) {
+            float *z = answer_row(answers, q) + size.classes + marker;
+            *z = statistics_bound(view->statistics, marker, *z);
+        }
+}
+
 Status forecaster_answer(Arena *arena, const Forecaster *forecaster, const View *view, const Questions *questions,
                          const bool *consulted, Hardware hardware, Answers *answers) {
     answers->width = answer_width(forecaster->size);
     ALLOC(arena, answers->values, (size_t)questions->count * (size_t)answers->width);
     ALLOC(arena, answers->discord, questions->count);
+    Poll poll = {.forecaster = forecaster, .view = view, .questions = questions, .answers = answers};
     if (forecaster->network)
-        return poll_members(&(Poll){.forecaster = forecaster, .view = view, .questions = questions, .answers = answers},
-                            consulted, hardware);
-    for (int subject = 0; subject < view->subject_count; subject++)
+        TRY(poll_members(&poll, consulted, hardware));
+    for (int subject = 0; !forecaster->network && subject < view->subject_count; subject++)
         for (int q = questions->first[subject]; q < questions->first[subject + 1]; q++)
             if (forecaster->settings.method == METHOD_SVM)
                 svm_answer(forecaster->weights, view, subject, &questions->items[q], answer_row(answers, q));
             else
                 constant_answer(view, subject, &questions->items[q], answer_row(answers, q));
+    bound_markers(view, forecaster->size, questions->count, answers);
     return STATUS_OK;
 }

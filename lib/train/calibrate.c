@@ -1,15 +1,12 @@
 #include "train/conformal.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { SCALING_SWEEPS = 100 };
 
-// How many subjects' worth of belief there is that a proper score needs no recalibration.
+// The pull towards no change, against the summed log loss: strong where the loss was already a proper score.
 static double prior_strength(const Settings *settings) {
-    if (getenv("XC"))
-        return atof(getenv("XC")); // EXPERIMENT
     bool proper = settings_use_network(settings) && (settings->loss == LOSS_log || settings->loss == LOSS_softmax);
     return proper ? 50 : 0.1;
 }

@@ -7,6 +7,7 @@
 enum { FEWEST_ERRORS = 20 };
 
 static const float BAND_ENDS[HORIZON_BANDS - 1] = {9, 18, 30, 48, 84};
+static const float BAND_MIDDLES[HORIZON_BANDS] = {6, 12, 24, 39, 64, 110};
 
 typedef struct {
     float error, weight;
@@ -99,10 +100,21 @@ Status conformal_half_widths(const View *view, const Questions *questions, const
     return STATUS_OK;
 }
 
-float conformal_half_width(const Calibration *calibration, int marker, bool seen, float horizon, double coverage) {
-    const float *widths =
-        calibration->half_widths + (ptrdiff_t)(marker * (HORIZON_BANDS + 1) + band_of(seen, horizon)) * INTERVAL_LEVELS;
+static float band_half_width(const Calibration *calibration, int marker, int band, double coverage) {
+    const float *widths = calibration->half_widths + (ptrdiff_t)(marker * (HORIZON_BANDS + 1) + band) * INTERVAL_LEVELS;
     double position = coverage * (INTERVAL_LEVELS + 1) - 1;
     int level = min_int((int)position, INTERVAL_LEVELS - 2);
     return (float)(widths[level] + (position - level) * (widths[level + 1] - widths[level]));
+}
+
+float conformal_half_width(const Calibration *calibration, int marker, bool seen, float horizon, double coverage) {
+    if (!seen)
+        return band_half_width(calibration, marker, UNSEEN_BAND, coverage);
+    int band = 0;
+    while (band < HORIZON_BANDS - 2 && horizon > BAND_MIDDLES[band + 1])
+        band++;
+    float part = (horizon - BAND_MIDDLES[band]) / (BAND_MIDDLES[band + 1] - BAND_MIDDLES[band]);
+    float near = band_half_width(calibration, marker, band, coverage),
+          far = band_half_width(calibration, marker, band + 1, coverage);
+    return part <= 0 ? near : part >= 1 ? far : near + part * (far - near);
 }

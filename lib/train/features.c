@@ -1,115 +1,106 @@
 #include "train/features.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static int X(void) {
-    static int x = -1;
-    if (x < 0)
-        x = getenv("XF") ? atoi(getenv("XF")) : 3;
-    return x;
-}
-static int per_marker(void) {
-    return 1 + __builtin_popcount(X() & 255);
-}
-static int per_class(void) {
-    return 1 + __builtin_popcount(X() >> 8 & 3);
+// A row is the class shares, these, each marker's features, each covariate's, then the visit's times.
+enum { DIAGNOSIS_NOW, DIAGNOSIS_SEEN, DIAGNOSIS_FEATURES };
+enum { MARKER_VALUE, MARKER_SEEN, MARKER_FILLED, MARKER_TREND, MARKER_FEATURES };
+enum { COVARIATE_VALUE, COVARIATE_SEEN, COVARIATE_FEATURES };
+enum { TIME_GAP, TIME_SINCE_FIRST, TIME_FEATURES };
+
+// Weight decay is the same for all weights, so a feature's scale is how far it is trusted before the data speak. The
+// diagnosis needs large weights; a gap in the record, or a covariate, should not get them by chance.
+#define DIAGNOSIS_SCALE 6.0F
+#define FILLED_SCALE 0.5F
+#define COVARIATE_SCALE 0.6F
+
+// Tables lack markers far more often than they lack the diagnosis.
+#define DIAGNOSIS_RISK 0.25F
+
+static int first_feature(const Variables *variables, int column) {
+    int markers = min_int(column, variables->markers.count);
+    return variables->classes.count + DIAGNOSIS_FEATURES + markers * MARKER_FEATURES +
+           (column - markers) * COVARIATE_FEATURES;
 }
 
-int feature_count(const Variables *v) {
-    return v->classes.count * per_class() + 2 + v->markers.count * per_marker() + 2 * v->covariates.count + 2;
+int feature_count(const Variables *variables) {
+    return first_feature(variables, column_count(variables)) + TIME_FEATURES;
 }
 
-static float squash(float v) {
-    return copysignf(2 * log1pf(fabsf(v) / 2), v);
+// Keeps outliers from dominating.
+static float squash(float z) {
+    return copysignf(2 * logf(1 + fabsf(z) / 2), z);
+}
+
+static float *features_at(const Sequences *data, int row) {
+    return data->features + (ptrdiff_t)row * padded(data->size.features);
+}
+
+static void describe_visits(const View *view, int first, int end, Sequences *data) {
+    int classes = view->variables->classes.count;
+    bool seen = false;
+    for (int row = first; row < end; row++) {
+        float *features = features_at(data, row), *times = features + data->size.features - TIME_FEATURES;
+        seen |= view->label[row] != NO_LABEL;
+        for (int k = 0; seen && k < classes; k++)
+            features[k] = DIAGNOSIS_SCALE * view_levels(view, row)[k];
+        features[classes + DIAGNOSIS_NOW] = view->label[row] != NO_LABEL;
+        features[classes + DIAGNOSIS_SEEN] = seen;
+        times[TIME_GAP] = row > first ? logf(1 + (view->month[row] - view->month[row - 1]) / 12) : 0;
+        times[TIME_SINCE_FIRST] = view->month[row] / 60;
+    }
+}
+
+// The trend is the change a year from the first observation to the latest, damped while they are close.
+static void describe_marker(const View *view, int first, int end, int marker, Sequences *data) {
+    int level = view->variables->classes.count + marker, offset = first_feature(view->variables, marker);
+    while (first < end && isnan(view_values(view, first)[marker]))
+        first++;
+    float start = 0, trend = 0;
+    for (int row = first; row < end; row++) {
+        float *features = features_at(data, row) + offset, value = squash(view_levels(view, row)[level]);
+        bool filled = isnan(view_values(view, row)[marker]);
+        start = row == first ? value : start;
+        trend = filled ? trend : (value - start) / (1 + (view->month[row] - view->month[first]) / 12);
+        features[MARKER_VALUE] = value;
+        features[MARKER_SEEN] = 1;
+        features[MARKER_FILLED] = filled ? FILLED_SCALE : 0;
+        features[MARKER_TREND] = trend;
+        if (data->size.markers)
+            data->levels[(ptrdiff_t)row * padded(level_count(view->variables)) + level] = view_levels(view, row)[level];
+    }
+}
+
+static void describe_covariate(const View *view, int first, int end, int column, Sequences *data) {
+    float latest = NAN;
+    for (int row = first; row < end; row++) {
+        float *features = features_at(data, row) + first_feature(view->variables, column);
+        latest = isnan(view_values(view, row)[column]) ? latest : view_values(view, row)[column];
+        features[COVARIATE_VALUE] = isnan(latest) ? 0 : COVARIATE_SCALE * squash(latest);
+        features[COVARIATE_SEEN] = !isnan(latest);
+    }
 }
 
 void features_of_subject(const View *view, int subject, int rows, Sequences *data) {
-    const Variables *v = view->variables;
-    int K = v->classes.count, F = v->markers.count, first = view->offsets[subject], x = X();
-    for (int i = 0; i < rows; i++) {
-        int row = first + i;
-        float *f = data->features + (ptrdiff_t)row * padded(data->size.features);
-        float *levels = data->levels + (ptrdiff_t)row * padded(data->size.classes + data->size.markers);
-        const float *given = view_levels(view, row);
-        int last = view_last_label(view, subject, i + 1), n = 0;
-        for (int r = first; r <= row; r++)
-            n += view->label[r] != NO_LABEL;
-        for (int k = 0; k < K; k++) {
-            *f++ = n ? given[k] : 0;
-            int c = 0;
-            for (int r = first; r <= row; r++)
-                c += view->label[r] == k;
-            if (x & 256)
-                *f++ = n ? (float)c / n : 0;
-            if (x & 512)
-                *f++ = last >= k;
-        }
-        *f++ = view->label[row] != NO_LABEL;
-        *f++ = n > 0;
-        for (int m = 0; m < F; m++) {
-            float lo = INFINITY, hi = -INFINITY, sum = 0, start = 0, t0 = 0, t1 = 0, lastv = 0;
-            int c = 0;
-            for (int r = first; r <= row; r++) {
-                float z = view_values(view, r)[m];
-                if (isnan(z))
-                    continue;
-                z = squash(z);
-                if (!c)
-                    start = z, t0 = view->month[r];
-                c++;
-                sum += z;
-                lo = fminf(lo, z);
-                hi = fmaxf(hi, z);
-                t1 = view->month[r];
-                lastv = z;
-            }
-            if (!c) {
-                f += per_marker();
-                continue;
-            }
-            if (data->size.markers)
-                levels[K + m] = given[K + m];
-            *f++ = squash(given[K + m]);
-            if (x & 1)
-                *f++ = isnan(view_values(view, row)[m]);
-            if (x & 2)
-                *f++ = 1;
-            if (x & 4)
-                *f++ = sum / c;
-            if (x & 8)
-                *f++ = lastv - start;
-            if (x & 16)
-                *f++ = lo;
-            if (x & 32)
-                *f++ = hi;
-            if (x & 64)
-                *f++ = (lastv - start) / (1 + (t1 - t0) / 12);
-            if (x & 128)
-                *f++ = log1pf((view->month[row] - t1) / 12);
-        }
-        for (int c = 0; c < v->covariates.count; c++) {
-            float z = view_last_value(view, subject, i + 1, F + c);
-            *f++ = isnan(z) ? 0 : squash(z);
-            *f++ = !isnan(z);
-        }
-        *f++ = i ? log1pf((view->month[row] - view->month[row - 1]) / 12) : 0;
-        *f++ = view->month[row] / 60;
+    int first = view->offsets[subject];
+    describe_visits(view, first, first + rows, data);
+    for (int column = 0; column < column_count(view->variables); column++)
+        (column < view->variables->markers.count ? describe_marker : describe_covariate)(view, first, first + rows,
+                                                                                         column, data);
+}
+
+static void mark_group(Droppable droppable, int first, int end, int group, float risk) {
+    for (int i = first; i < end; i++) {
+        droppable.group[i] = (uint32_t)group;
+        droppable.risk[i] = risk;
     }
 }
 
-void features_droppable(const Variables *v, Sequences *data) {
-    int at = 0, K = v->classes.count, F = v->markers.count;
-    for (int i = 0; i < K * per_class() + 2; i++, at++)
-        data->droppable_features.risk[at] = 0.25F;
-    for (int c = 0; c < column_count(v); c++) {
-        for (int i = 0; i < (c < F ? per_marker() : 2); i++, at++) {
-            data->droppable_features.risk[at] = 1;
-            data->droppable_features.group[at] = c + 1;
-        }
-        if (c < data->size.markers) {
-            data->droppable_levels.risk[K + c] = 1;
-            data->droppable_levels.group[K + c] = c + 1;
-        }
-    }
+void features_droppable(const Variables *variables, Sequences *data) {
+    mark_group(data->droppable_features, 0, first_feature(variables, 0), column_count(variables), DIAGNOSIS_RISK);
+    for (int column = 0; column < column_count(variables); column++)
+        mark_group(data->droppable_features, first_feature(variables, column), first_feature(variables, column + 1),
+                   column, 1);
+    for (int marker = 0, level = data->size.classes; marker < data->size.markers; marker++, level++)
+        mark_group(data->droppable_levels, level, level + 1, marker, 1);
 }

@@ -3,7 +3,6 @@
 #include "base/portable.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // Keeps the work linear in the visits for subjects with very many.
 enum { MOST_TARGETS_A_PREFIX = 32 };
@@ -34,14 +33,12 @@ static int visit_count(const View *view, int subject) {
     return view->offsets[subject + 1] - view->offsets[subject];
 }
 
+// Pairs grow as the square of the visits. Unweighted, those who stay longest, who are the healthiest, would rule.
 static void ask_later_visits(Asker *asker, int subject) {
     int visits = visit_count(asker->view, subject);
-    static float power = -1;
-    if (power < 0)
-        power = getenv("XP") ? atof(getenv("XP")) : 0; // EXPERIMENT
     for (int prefix = 1; prefix < visits; prefix++)
         for (int visit = prefix; visit < visits; visit += divide_up(visits - prefix, MOST_TARGETS_A_PREFIX))
-            add_visit(asker, subject, prefix, visit, powf((float)visits, -power));
+            add_visit(asker, subject, prefix, visit, 1 / (float)visits);
 }
 
 static void ask_next_visits(Asker *asker, int subject) {

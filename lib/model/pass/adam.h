@@ -22,7 +22,7 @@ PASS void adam_update(const Pass *pass, float *state, const float *gradient, flo
     ptrdiff_t size = pass->network->weight_count;
     float *weights = state + STATE_WEIGHTS * size + first, *averages = state + STATE_AVERAGE * size + first;
     float *firsts = state + STATE_FIRST_MOMENT * size + first, *seconds = state + STATE_SECOND_MOMENT * size + first;
-    float coupled = settings->decoupled ? 0 : settings->decay;
+    float coupled = pass->batch.coupled_decay;
     float shrink = settings->decoupled ? 1 - settings->rate * settings->decay : 1;
     float step_size = pass->batch.step_size, second_scale = pass->batch.second_moment_scale, memory = settings->average;
     EACH_LANE (j, count) {
