@@ -26,7 +26,8 @@ def benchmark(cohort: Cohort, size: str) -> None:
         ours = cohort.run(f"ern-train --preset paper --device cuda {flag} {cohort.grid_study} >/dev/null")
         theirs = Run(epoch.seconds * EPOCHS * folds, epoch.megabytes)
         print(race(work, ours, name, theirs, times, "peer scaled from an epoch").text(size), flush=True)
-    print(Line(work, ours, target=f"<= {MOST_SECONDS} s", met=ours.seconds <= MOST_SECONDS, notes="on H100").text(size))
+    met = ours.seconds <= MOST_SECONDS
+    print(Line(work, ours, target=f"<= {MOST_SECONDS} s", met=met, notes="the target is for an H100").text(size))
 
 
 def main() -> None:
