@@ -76,7 +76,7 @@ static Status borrow_statistics(Arena *arena, const Study *study, const Model *m
     for (int i = 0; i < folds * columns; i++) {
         int known = matching_column(variables, i % columns, &model->variables);
         statistics.mean[i] = NAN;
-        statistics.sd[i] = 1;
+        statistics.sd[i] = statistics.reach[i] = 1;
         if (known >= 0)
             statistics_copy_column(statistics, i, model->statistics, known);
     }

@@ -23,6 +23,19 @@ static float find_bound(const View *view, int column, float sign) {
     return sign > 0 && isfinite(least) && least >= 0 ? 0 : -sign * INFINITY;
 }
 
+// In SDs, from 3 up: all but one in 200 of the values lie within it. Skewed columns reach far in ordinary patients.
+static float find_reach(const View *view, int column, float mean, float sd, double count) {
+    for (int reach = 3;; reach++) {
+        int beyond = 0;
+        for (int row = 0; row < view->row_count; row++) {
+            float value = view_values(view, row)[column];
+            beyond += isfinite(value) && fabs((double)value - mean) > (double)reach * sd;
+        }
+        if (beyond <= count / 200)
+            return (float)reach;
+    }
+}
+
 static void fit_column(const View *view, int column, Statistics statistics) {
     double count = 0, mean = 0, squares = 0;
     for (int row = 0; row < view->row_count; row++) {
@@ -36,6 +49,7 @@ static void fit_column(const View *view, int column, Statistics statistics) {
     float sd = count > 1 ? (float)sqrt(squares / (count - 1)) : 0;
     statistics.mean[column] = count > 1 ? (float)mean : NAN;
     statistics.sd[column] = isnormal(sd) ? sd : 1;
+    statistics.reach[column] = find_reach(view, column, statistics.mean[column], statistics.sd[column], count);
     statistics.bounds[2 * (ptrdiff_t)column] = find_bound(view, column, 1);
     statistics.bounds[2 * (ptrdiff_t)column + 1] = find_bound(view, column, -1);
 }

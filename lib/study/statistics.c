@@ -6,6 +6,7 @@ Status statistics_allocate(Arena *arena, const Variables *variables, int folds, 
     ALLOC(arena, statistics->mean, folds * column_count(variables));
     ALLOC(arena, statistics->sd, folds * column_count(variables));
     ALLOC(arena, statistics->bounds, 2 * folds * column_count(variables));
+    ALLOC(arena, statistics->reach, folds * column_count(variables));
     ALLOC(arena, statistics->shares, folds * variables->classes.count);
     return STATUS_OK;
 }
@@ -13,7 +14,7 @@ Status statistics_allocate(Arena *arena, const Variables *variables, int folds, 
 Statistics statistics_of_fold(Statistics all, const Variables *variables, int fold) {
     ptrdiff_t columns = column_count(variables), classes = variables->classes.count;
     return (Statistics){all.mean + fold * columns, all.sd + fold * columns, all.bounds + 2 * fold * columns,
-                        all.shares + fold * classes};
+                        all.reach + fold * columns, all.shares + fold * classes};
 }
 
 static float *bounds_of(Statistics statistics, int column) {
@@ -23,8 +24,13 @@ static float *bounds_of(Statistics statistics, int column) {
 void statistics_copy_column(Statistics to, int column, Statistics from, int source) {
     to.mean[column] = from.mean[source];
     to.sd[column] = from.sd[source];
+    to.reach[column] = from.reach[source];
     for (int end = 0; end < 2; end++)
         bounds_of(to, column)[end] = bounds_of(from, source)[end];
+}
+
+float statistics_excess(Statistics statistics, int column, float z) {
+    return fabsf(z) > statistics.reach[column] ? log2f(fabsf(z) / statistics.reach[column]) : 0;
 }
 
 static float clamp(float value, float low, float high) {
@@ -49,6 +55,7 @@ Status statistics_write(Stream *stream, const Variables *variables, int folds, S
     TRY(stream_put(stream, "norm.mean", TYPE_F32, SHAPE(folds, column_count(variables)), statistics.mean));
     TRY(stream_put(stream, "norm.sd", TYPE_F32, SHAPE(folds, column_count(variables)), statistics.sd));
     TRY(stream_put(stream, "norm.bounds", TYPE_F32, SHAPE(folds, column_count(variables), 2), statistics.bounds));
+    TRY(stream_put(stream, "norm.reach", TYPE_F32, SHAPE(folds, column_count(variables)), statistics.reach));
     return stream_put(stream, "norm.shares", TYPE_F32, SHAPE(folds, variables->classes.count), statistics.shares);
 }
 
@@ -59,11 +66,12 @@ Status statistics_read(const Stream *stream, const Variables *variables, int fol
     TRY(stream_get(stream, "norm.mean", TYPE_F32, SHAPE(folds, columns), &statistics->mean));
     TRY(stream_get(stream, "norm.sd", TYPE_F32, SHAPE(folds, columns), &statistics->sd));
     TRY(stream_get(stream, "norm.bounds", TYPE_F32, SHAPE(folds, columns, 2), &statistics->bounds));
+    TRY(stream_get(stream, "norm.reach", TYPE_F32, SHAPE(folds, columns), &statistics->reach));
     TRY(stream_get(stream, "norm.shares", TYPE_F32, SHAPE(folds, classes), &statistics->shares));
     bool valid = true;
     for (int i = 0; i < folds * columns; i++)
         valid &= !isinf(statistics->mean[i]) && isnormal(statistics->sd[i]) && statistics->sd[i] > 0 &&
-                 bounds_of(*statistics, i)[0] <= bounds_of(*statistics, i)[1];
+                 statistics->reach[i] >= 1 && bounds_of(*statistics, i)[0] <= bounds_of(*statistics, i)[1];
     for (int i = 0; i < folds * classes; i++)
         valid &= statistics->shares[i] >= 0 && statistics->shares[i] <= 1;
     for (int fold = 0; fold < folds; fold++) {

@@ -1,7 +1,5 @@
 #include "train/align.h"
 
-#include "train/beliefs.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -51,7 +49,7 @@ static Status count_usage(const Study *aligned, int first, Usage *usage) {
     for (int row = 0; row < view.row_count; row++)
         for (int column = 0; column < column_count(view.variables); column++) {
             usage[column].values += !isnan(view_values(&view, row)[column]);
-            usage[column].far += fabsf(view_values(&view, row)[column]) > FAR_Z_SCORE;
+            usage[column].far += statistics_excess(view.statistics, column, view_values(&view, row)[column]) > 1;
         }
     return STATUS_OK;
 }

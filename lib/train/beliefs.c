@@ -18,9 +18,9 @@ static History read_history(const View *view, int subject, int prefix) {
     for (int column = 0; column < column_count(view->variables); column++) {
         float z = view_last_value(view, subject, prefix, column);
         history.observed |= !isnan(z) && column < view->variables->markers.count;
-        excess += fabsf(z) > FAR_Z_SCORE / 2 ? powf(log2f(2 * fabsf(z) / FAR_Z_SCORE), 2) : 0;
+        excess += powf(statistics_excess(view->statistics, column, z), 2);
     }
-    history.familiarity = expf(-excess * excess / 16);
+    history.familiarity = expf(-excess * excess / 8);
     return history;
 }
 

@@ -15,6 +15,3 @@ typedef struct {
 // Without a calibration, the probabilities are the forecaster's own.
 Status beliefs_form(Arena *arena, const Forecaster *forecaster, const Calibration *calibration, const View *view,
                     const Questions *questions, const Answers *answers, Beliefs *beliefs);
-
-// A column this many SDs from its training mean is far outside the training data.
-#define FAR_Z_SCORE 6.0F
