@@ -26,6 +26,7 @@ export PATH := $(abspath $(BUILD))/bin:$(PATH)
 # The CPU engine's kernels are built once for each instruction set, and the program picks one as it starts.
 KERNEL_SOURCE := $(wildcard lib/cpu/kernels.c)
 KERNEL_SETS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512)
+KERNEL_OPTIMISE := -O3
 KERNEL_FLAGS_avx2 := -mavx2 -mfma
 KERNEL_FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 KERNEL_OBJECTS := $(if $(KERNEL_SOURCE),$(KERNEL_SETS:%=$(BUILD)/lib/cpu/kernels-%.o))
@@ -49,7 +50,7 @@ $(BUILD)/%.o: %.c
 
 $(KERNEL_OBJECTS): $(BUILD)/lib/cpu/kernels-%.o: $(KERNEL_SOURCE)
 	@mkdir -p $(@D)
-	$(COMPILE) -O3 -ffp-contract=fast -DKERNELS=$* $(KERNEL_FLAGS_$*)
+	$(COMPILE) $(KERNEL_OPTIMISE) -ffp-contract=fast -DKERNELS=$* $(KERNEL_FLAGS_$*)
 
 $(BUILD)/libtaern.a: $(LIB_OBJECTS)
 	@rm -f $@ && $(AR) rcs $@ $^

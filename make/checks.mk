@@ -16,12 +16,14 @@ $(UNIT_TESTS): %: %.o $(BUILD)/libtaern.a
 check: all $(UNIT_TESTS)
 	@tests/run $(TESTS)
 
-SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZE := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# Instrumented kernels would take minutes to compile at -O3.
+INSTRUMENTED := NVCC= KERNEL_OPTIMISE=
 
 # A finding gets a status of its own, so that no test takes it for the refusal that it expected.
 check-sanitize:
 	@SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-	    $(MAKE) check BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' NVCC=
+	    $(MAKE) check BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' $(INSTRUMENTED)
 
 # The daemons get a network with loopback alone, and end with the test.
 check-slurm: all
@@ -65,7 +67,7 @@ FUZZ := $(BUILD)/fuzz
 fuzz: $(FUZZ_GOALS)
 
 fuzzers:
-	@$(MAKE) $(FUZZ_GOALS:fuzz-%=$(FUZZ)/bin/fuzz-%) $(FUZZ)/share/taern BUILD=$(FUZZ) CC=clang NVCC= \
+	@$(MAKE) $(FUZZ_GOALS:fuzz-%=$(FUZZ)/bin/fuzz-%) $(FUZZ)/share/taern BUILD=$(FUZZ) CC=clang $(INSTRUMENTED) \
 	    CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
 $(BUILD)/bin/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libtaern.a

@@ -72,7 +72,8 @@ static const char *const ROW_NAMES[FIRST_COLUMN_ROW] = {"visits", "months follow
 
 // Covariates come before markers, as in a paper's first table.
 static int column_of_row(const Variables *variables, int row) {
-    return (row - FIRST_COLUMN_ROW + variables->markers.count) % column_count(variables);
+    int index = row - FIRST_COLUMN_ROW, covariates = variables->covariates.count;
+    return index < covariates ? variables->markers.count + index : index - covariates;
 }
 
 static const char *row_name(const Variables *variables, int row) {

@@ -4,7 +4,8 @@ load ../helpers
     [ -e "$ROOT/.git" ] || skip "make dist needs a git checkout"
     make -s -C "$ROOT" dist TARBALL="$PWD/taern.tar.gz"
     tar -xzf taern.tar.gz
-    PATH=/usr/bin:/bin make -s -j"$(nproc)" -C taern-*/ deps install PREFIX="$PWD/prefix" CFLAGS=-O1
+    PATH=/usr/bin:/bin make -s -j"$(nproc)" -C taern-*/ deps install PREFIX="$PWD/prefix" CFLAGS=-O1 \
+        KERNEL_OPTIMISE= CUDA=no
     rm -r taern-*/
     PATH=$PWD/prefix/bin:/usr/bin:/bin
     adni-sim --subjects 200 | adni-clean | adni-norm | adni-fill | ern-train | ern-predict |
