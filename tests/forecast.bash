@@ -1,0 +1,39 @@
+# For the tests of filling, training and forecasting. Studies pass through a tidy table, which awk can edit.
+
+TINY=(--hidden 8 --epochs 3)
+export TINY
+
+# tidy_table SUBJECTS [SEED]: an invented cohort with the columns subject,month,label,CDRSB,MMSE,FAQ,AV45,AGE.
+tidy_table() {
+    adni-sim --subjects "$1" --seed "${2:-0}" | adni-clean 2>/dev/null | adni-dump visits |
+        pick subject month label CDRSB MMSE FAQ AV45 AGE
+}
+
+# tidy_study [FILE]
+tidy_study() {
+    adni-clean --id subject --time month --time-unit month --label label --classes CN,MCI,AD \
+        --markers "${MARKERS:-CDRSB,MMSE,FAQ,AV45}" --covariates AGE "$@" 2>/dev/null
+}
+
+# pick COLUMN..: those columns of a CSV without quotes.
+pick() {
+    awk -F, -v wanted="$*" '
+        NR == 1 { count = split(wanted, names, " "); for (i = 1; i <= NF; i++) at[$i] = i }
+        { for (i = 1; i <= count; i++) printf "%s%s", at[names[i]] ? $at[names[i]] : "?", i < count ? "," : "\n" }'
+}
+
+# score METRIC [MODEL]: a pooled score of the stream on standard input, of its first model unless one is named.
+score() {
+    ern-metrics --format tsv 2>/dev/null | awk -F'\t' -v metric="$1" -v model="${2:-}" '
+        $2 == "pooled" && $3 == metric && (model == "" || $1 == model) && !done++ { print $4 }'
+}
+
+# mean_of COLUMN: of the CSV on standard input.
+mean_of() {
+    pick "$1" | awk 'NR > 1 { sum += $1 } END { print sum / (NR - 1) }'
+}
+
+# plus A B
+plus() {
+    awk -v a="$1" -v b="$2" 'BEGIN { print a + b }'
+}

@@ -1,0 +1,104 @@
+load helpers
+load forecast
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    tidy_table 90 >table.csv
+    tidy_study table.csv | adni-split --folds 3 | adni-dump plan >plan.csv
+    scramble test >futures.csv
+}
+
+# scramble ROLE: the table with other labels, values and gaps after the cut of fold 1's subjects in that role.
+scramble() {
+    awk -F, -v OFS=, -v role="$1" '
+        NR == FNR { if ($2 == 1 && $3 == role) cut[$1] = $5; next }
+        $1 in cut && ++seen[$1] > cut[$1] {
+            $3 = FNR % 3 ? (FNR % 2 ? "AD" : "CN") : ""
+            for (i = 4; i <= NF; i++) $i = (FNR + i) % 4 ? FNR * i % 29 : ""
+        }
+        { print }' "$BATS_FILE_TMPDIR/plan.csv" "$BATS_FILE_TMPDIR/table.csv"
+}
+
+# fitted TABLE NAME FILL_FLAGS TRAIN_FLAGS..: fold 1's model, the fills of its histories, and its forecasts.
+fitted() {
+    local fill
+    read -ra fill <<<"$3"
+    tidy_study "$1" | adni-split --folds 3 | adni-norm | adni-fill "${fill[@]}" |
+        ern-train --fold 1 "${TINY[@]}" "${@:4}" -o "$2.st" 2>/dev/null
+    adni-dump model "$2.st" -o "$2.ern"
+    adni-dump visits --fold 1 "$2.st" 2>/dev/null | awk -F, '
+        NR == FNR { if ($2 == 1) shown[$1] = $3 == "test" ? $5 : $4; next }
+        ++seen[$1] <= shown[$1]' "$BATS_FILE_TMPDIR/plan.csv" - >"$2.fills"
+    ern-predict --format csv "$2.st" | cut -d, -f1-4,6- >"$2.csv"
+}
+
+unmoved() {
+    fitted "$BATS_FILE_TMPDIR/table.csv" a "$@"
+    fitted "$BATS_FILE_TMPDIR/futures.csv" b "$@"
+    run ! cmp -s a.st b.st
+    between "$(wc -l <a.csv)" 50 1000
+    cmp a.ern b.ern && cmp a.fills b.fills && cmp a.csv b.csv
+}
+
+@test "test futures change no byte of the default's statistics, fills, weights or forecasts" {
+    unmoved "--epochs 3"
+}
+
+@test "nor of the paper's, under the two fillings that look ahead" {
+    unmoved "--preset paper" --preset paper
+    unmoved "--method linear" --preset minimalrnn --step 6
+}
+
+@test "nor of a search, an ensemble on the grid or the SVM" {
+    unmoved "--method forward" --search 3 --members 2
+    unmoved "--method linear" --preset gru --members 2 --step 6
+    unmoved "--method forward" --preset svm
+}
+
+@test "the same scrambling of training subjects does change the model" {
+    scramble train >training.csv
+    fitted "$BATS_FILE_TMPDIR/table.csv" a "--method forward"
+    fitted training.csv b "--method forward"
+    run ! cmp -s a.ern b.ern
+}
+
+@test "validation futures reach neither the statistics, the filler nor a single network's updates" {
+    scramble validation >validation.csv
+    fitted "$BATS_FILE_TMPDIR/table.csv" a "--epochs 2" --preset paper --epochs 1
+    fitted validation.csv b "--epochs 2" --preset paper --epochs 1
+    equal "$(pick subject month p_CN p_MCI p_AD <a.csv)" "$(pick subject month p_CN p_MCI p_AD <b.csv)"
+}
+
+@test "what follows the landmark does not reach a converter forecast" {
+    convert() {
+        tidy_study "$1" | adni-split --task convert --folds 3 | adni-norm | adni-fill --epochs 2 |
+            ern-train --fold 0 "${TINY[@]}" --preset "$2" | ern-predict --format csv
+    } 2>/dev/null
+    tidy_table 200 >whole.csv
+    convert whole.csv focal >tested.csv
+    awk -F, -v OFS=, 'NR == FNR { tested[$1]; next } FNR > 1 && $1 in tested && $2 > 12 { $4 = 9; $5 = ""; $8 = 1 } 1' \
+        tested.csv whole.csv >changed.csv
+    run ! cmp -s whole.csv changed.csv
+    equal "$(convert changed.csv focal)" "$(<tested.csv)"
+    equal "$(convert changed.csv default)" "$(convert whole.csv default)"
+}
+
+@test "labels that are noise score at chance" {
+    tidy_table 500 | awk -F, -v OFS=, -v state=7 'BEGIN { split("CN MCI AD", classes, " ") }
+        NR > 1 { $3 = classes[1 + (state = state * 48271 % 2147483647) % 3] } 1' | tidy_study |
+        adni-split --folds 3 | adni-norm | adni-fill --epochs 3 -o noise.st
+    between "$(ern-train --epochs 10 --members 2 noise.st | ern-predict | score mauc)" 0.46 0.54
+    between "$(ern-train --preset paper --hidden 16 --step 6 --epochs 10 noise.st | ern-predict | score mauc)" 0.46 0.54
+}
+
+@test "a subject's forecast does not depend on who else is in the file" {
+    local table=$BATS_FILE_TMPDIR/table.csv
+    for preset in default paper; do
+        tidy_study "$table" | adni-split --deploy | adni-norm | adni-fill --epochs 2 |
+            ern-train --preset $preset "${TINY[@]}" | adni-dump model -o model.ern
+        tidy_study "$table" | ern-predict -m model.ern --months 9 --format csv -o all.csv
+        grep -E '^(subject|17),' "$table" | tidy_study | ern-predict -m model.ern --months 9 --format csv -o one.csv
+        equal "$(wc -l <one.csv)" 10
+        equal "$(<one.csv)" "$(grep -E '^(subject|17),' all.csv)"
+    done
+}

@@ -1,0 +1,137 @@
+load helpers
+load forecast
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    adni-sim --subjects 400 | adni-clean | adni-norm | adni-fill --epochs 8 | ern-train --epochs 20 -o trained.st
+    adni-dump model trained.st -o model.ern
+    adni-sim --subjects 300 --seed 9 --tidy -o new.csv
+    export TRAINED=$PWD/trained.st MODEL=$PWD/model.ern NEW=$PWD/new.csv
+}
+
+forecast() {
+    adni-clean 2>/dev/null | ern-predict -m "$MODEL" --format csv "$@"
+}
+
+@test "there is a row for each test visit after the cut, in order, with the contract's columns first" {
+    ern-predict --format csv "$TRAINED" -o out.csv
+    contains "$(head -n 1 out.csv)" subject,fold,month,horizon,truth,p_CN,p_MCI,p_AD,predicted,uncertainty,set,CDRSB,CDRSB_low,
+    adni-dump visits --raw "$TRAINED" | awk -F, 'NR == FNR { if ($3 == "test") cut[$1] = $5; next }
+        $1 in cut && ++seen[$1] > cut[$1] { print $1 "," $2 "," $3 }' <(adni-dump plan "$TRAINED") - >expected.csv
+    equal "$(pick subject month truth <out.csv | sed 1d)" "$(<expected.csv)"
+    between "$(score brier <out.csv)" "$(plus "$(ern-predict "$TRAINED" | score brier)" -1e-5)" \
+        "$(plus "$(ern-predict "$TRAINED" | score brier)" 1e-5)"
+}
+
+@test "a model file forecasts as the study that it came from" {
+    adni-sim --subjects 400 | adni-clean | adni-split | ern-predict -m "$MODEL" --format csv -o borrowed.csv
+    cmp borrowed.csv <(ern-predict --format csv "$TRAINED")
+}
+
+@test "a model file holds no identifier and no tensor of visits, and is no larger for a larger cohort" {
+    for subjects in 40 400; do
+        small_table $subjects | sed '2,$s/^/patient-/' | small_study | adni-split --deploy | adni-norm |
+            adni-fill --epochs 1 | ern-train "${TINY[@]}" | adni-dump model -o $subjects.ern
+    done
+    run ! grep -aE 'patient-|cohort\.|plan\.role|fill\.values' 400.ern
+    equal "$(wc -c <40.ern)" "$(wc -c <400.ern)"
+}
+
+@test "one visit with a few columns in any order gets months 1 to N, and a word on the columns" {
+    printf '%s\n' MMSE,DX,Month_bl,RID,CDRSB 24,MCI,0,7,3 | adni-clean -o one.st
+    run -0 --separate-stderr ern-predict -m "$MODEL" --months 3 --format csv one.st
+    equal "$(pick subject fold month horizon truth <<<"$output" | sed 1d)" $'7,,1,1,\n7,,2,2,\n7,,3,3,'
+    # shellcheck disable=SC2154
+    contains "$stderr" "columns used: CDRSB, MMSE"
+    contains "$stderr" "no usable value here: ADAS11"
+    equal "$(printf '%s\n' RID,Month_bl,DX,CDRSB,MMSE 7,0,MCI,3,24 | forecast --months 3)" "$output"
+}
+
+@test "risk grows with the horizon, and with worse scores" {
+    risk() { printf '%s\n' RID,Month_bl,DX,CDRSB,MMSE "7,0,MCI,$1,$2" | forecast --months "$3" | pick p_AD | tail -n 1; }
+    between "$(risk 2 26 60)" "$(plus "$(risk 2 26 6)" 0.1)" 1
+    between "$(risk 4 22 24)" "$(plus "$(risk 0.5 30 24)" 0.1)" 1
+}
+
+@test "a subject with nothing observed gets no forecast" {
+    printf '%s\n' RID,Month_bl,DX,MMSE,AGE 1,0,CN,30,70 2,0,,,70 | forecast --months 1 -o out.csv
+    equal "$(pick p_CN p_AD predicted uncertainty set <out.csv | tail -n 1)" '0.3333333,0.3333333,,1,"CN|MCI|AD"'
+    equal "$(pick predicted <out.csv | sed -n 2p)" CN
+}
+
+@test "the paper's network without evidence predicts no class" {
+    ern-train --preset paper --hidden 8 --epochs 1 --rate 0 --blank-start on "$TRAINED" | ern-predict --format csv -o out.csv
+    equal "$(pick predicted uncertainty <out.csv | sed 1d | sort -u)" ,1
+}
+
+@test "patients unlike the training ones are uncertain, and their columns are named" {
+    adni-clean "$NEW" | adni-dump visits | pick subject month label CDRSB MMSE FAQ AV45 AGE >usual.csv
+    awk -F, -v OFS=, 'NR > 1 { $4 += 40; $7 = 9 } 1' usual.csv | tidy_study -o strange.st
+    run -0 ern-predict -m "$MODEL" --months 12 --format csv strange.st -o strange.csv
+    contains "$output" "far outside the model's training (check the units): CDRSB"
+    usual=$(tidy_study usual.csv | ern-predict -m "$MODEL" --months 12 --format csv | mean_of uncertainty)
+    between "$(mean_of uncertainty <strange.csv)" "$(plus "$usual" 0.5)" 1
+}
+
+@test "on an external cohort, sets and intervals cover about what was asked" {
+    adni-clean "$NEW" | adni-split --external -o external.st
+    between "$(ern-predict -m "$MODEL" --coverage 0.97 external.st | score set_coverage)" 0.95 0.995
+    for level in 0.5 0.8; do
+        between "$(ern-predict -m "$MODEL" --interval $level external.st | ern-metrics --by marker --format tsv |
+            awk -F'\t' '$1 == "default" && $2 ~ /ADAS13/ && $3 == "interval_coverage" { print $4 }')" \
+            "$(plus $level -0.07)" "$(plus $level 0.07)"
+    done
+}
+
+@test "markers are in raw units, within their scales, and inside their intervals" {
+    forecast --months 24 <"$NEW" >out.csv
+    between "$(mean_of Hippocampus <out.csv)" 5500 7500
+    equal "$(pick MMSE_low MMSE MMSE_high CDRSB_low <out.csv | awk -F, 'NR > 1 && !($1 <= $2 && $2 <= $3 && $3 <= 30 && $4 >= 0)')" ""
+}
+
+@test "--abstain leaves exactly the uncertain rows without a class, and the balanced rule favours rare classes" {
+    ern-predict --format csv --abstain 0.25 "$TRAINED" | pick predicted uncertainty | sed 1d >out.csv
+    equal "$(awk -F, '{ print ($1 == "") ($2 > 0.25) }' out.csv | sort -u)" $'00\n11'
+    small_table 300 | small_study | adni-norm | adni-fill --method forward | ern-train --epochs 4 -o small.st
+    rare() { ern-predict --format csv "$@" small.st | pick predicted | grep -c AD || :; }
+    (($(rare --decision balanced) > $(rare)))
+}
+
+@test "attention weights cover each history's visits and sum to one" {
+    ern-train --preset paper "${TINY[@]}" "$TRAINED" -o paper.st
+    for study in "$TRAINED" paper.st; do
+        ern-predict --attention "$study" -o weights.csv
+        equal "$(awk -F, 'NR > 1 { sum[$1] += $4; n[$1]++ } END { for (s in sum) printf "%s %d %.3f\n", s, n[s], sum[s] }' weights.csv | sort)" \
+            "$(adni-dump plan "$study" | awk -F, '$3 == "test" { print $1, $5, "1.000" }' | sort)"
+    done
+    ern-train --preset constant "$TRAINED" -o constant.st
+    refuses 2 "has no attention" ern-predict --attention constant.st
+}
+
+@test "a TADPOLE submission has 60 dated months for each subject, with ventricles over ICV" {
+    printf '%s\n' RID,EXAMDATE,DX,ADAS13,Ventricles,ICV 5,2017-07-01,MCI,17,45000,1500000 | adni-clean -o d3.st
+    ern-predict -m "$MODEL" --format tadpole d3.st -o out.csv
+    equal "$(cut -d, -f1-3 out.csv | sed -n '1,2p;$p')" $'RID,Forecast Month,Forecast Date\n5,1,2018-01\n5,60,2022-12'
+    between "$(sed -n 2p out.csv | cut -d, -f10)" 0.027 0.034
+    between "$(sed -n 2p out.csv | cut -d, -f7)" 13 22
+    refuses 2 "visits as late as 2017-07" ern-predict -m "$MODEL" --format tadpole --start 2017-07 d3.st
+    refuses 2 "adni-split --deploy" ern-predict --format tadpole "$TRAINED"
+}
+
+@test "futures are the same whole or in parts, as a stream or as CSV" {
+    adni-clean "$NEW" -o new.st
+    ern-predict -m "$MODEL" --months 60 --format csv new.st | pick subject horizon p_AD | awk -F, '$2 <= 2' >parts.csv
+    equal "$(ern-predict -m "$MODEL" --months 2 --format csv new.st | pick subject horizon p_AD | sed 1d)" "$(<parts.csv)"
+    contains "$(ern-predict -m "$MODEL" --months 60 new.st | adni-dump info --format tsv | grep forecast.month)" 18000
+}
+
+@test "other classes, a model of many folds and a table for a model are refused" {
+    small_table 20 | sed 's/MCI/mild/' | adni-clean --id subject --time month --time-unit month --label label \
+        --classes CN,mild,AD --markers score -o other.st
+    refuses 65 "has the class mild" ern-predict -m "$MODEL" other.st
+    small_table 40 | small_study | adni-split --folds 2 | adni-norm | adni-fill --method forward |
+        ern-train --preset constant -o folds.st
+    refuses 2 "adni-dump model --fold K" ern-predict -m folds.st other.st
+    refuses 65 "is not a stream" ern-predict -m "$NEW" other.st
+    refuses 65 "is a model, and a study is needed" ern-predict "$MODEL"
+}

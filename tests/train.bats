@@ -1,0 +1,188 @@
+load helpers
+load forecast
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    tidy_table 120 >table.csv
+    tidy_study table.csv | adni-split --folds 3 | adni-norm | tee normal.st | adni-fill --method forward -o study.st
+    export STUDY=$PWD/study.st NORMAL=$PWD/normal.st TABLE=$PWD/table.csv
+}
+
+training_log() {
+    ern-predict | ern-metrics --table training --format tsv | tr '\t' , | pick "$@" | sed 1d
+}
+
+@test "every preset trains and forecasts, on every filling" {
+    for method in forward linear; do
+        adni-fill --method $method "$NORMAL" -o $method.st
+    done
+    adni-fill --preset paper "$NORMAL" -o paper.st
+    for preset in default paper ern no-avuc minimalrnn gru lstm lss svm constant; do
+        for study in forward linear paper; do
+            ern-train --preset $preset --step 6 --hidden 8 --epochs 1 $study.st 2>/dev/null | ern-predict -o out.st
+            between "$(score brier $preset <out.st)" 0 2
+        done
+    done
+}
+
+@test "the default, the paper's network and the SVM learn" {
+    tidy_table 500 | tidy_study | adni-split --folds 2 | adni-norm | adni-fill --epochs 10 -o large.st
+    ern-train --epochs 20 large.st | ern-predict -o default.st
+    baseline=$(score mauc last-diagnosis <default.st)
+    between "$(score mauc <default.st)" "$(plus "$baseline" 0.03)" 1
+    between "$(score ece <default.st)" 0 0.05
+    between "$(score set_coverage <default.st)" 0.86 0.94
+    between "$(ern-train --preset svm large.st | ern-predict | score mauc)" "$baseline" 1
+    between "$(ern-train --preset paper --step 6 --hidden 32 --rate 1e-2 --epochs 41 large.st | ern-predict |
+        score mauc)" "$baseline" 1
+}
+
+@test "the constant is the last diagnosis" {
+    ern-train --preset constant "$STUDY" | ern-predict -o out.st
+    equal "$(score accuracy constant <out.st)" "$(score accuracy last-diagnosis <out.st)"
+}
+
+@test "one seed gives the same bytes at any thread count, and another seed other bytes" {
+    for flags in "" "--preset paper --avuc counts" "--preset svm"; do
+        for threads in 1 2 5; do
+            # shellcheck disable=SC2086
+            adni-fill --epochs 2 --threads $threads "$NORMAL" | ern-train $flags "${TINY[@]}" --threads $threads |
+                ern-predict --threads $threads -o $threads.st
+        done 2>/dev/null
+        cmp 1.st 2.st
+        cmp 1.st 5.st
+    done
+    [[ $(ern-train "${TINY[@]}" "$STUDY" | ern-predict | score brier) != \
+        $(ern-train "${TINY[@]}" --seed 1 "$STUDY" | ern-predict | score brier) ]]
+}
+
+@test "shards give the models and scores of a full run" {
+    for flags in "--search 2" "--preset paper"; do
+        read -ra words <<<"$flags"
+        ern-train "${words[@]}" "${TINY[@]}" "$STUDY" | ern-predict -o whole.st
+        for fold in 0 1 2; do
+            ern-train "${words[@]}" "${TINY[@]}" --fold $fold "$STUDY" | ern-predict -o $fold.st
+            cmp <(adni-dump model $fold.st) <(adni-dump model --fold $fold whole.st)
+        done
+        equal "$(ern-metrics --format tsv 2.st 0.st 1.st)" "$(ern-metrics --format tsv whole.st)"
+    done
+}
+
+@test "a run that stops after every epoch ends with the bytes of an unbroken one" {
+    for flags in "--patience 2 --members 2" "--preset paper --avuc counts --validate-every 2"; do
+        read -ra words <<<"$flags --hidden 8 --epochs 7"
+        stops=0
+        until ern-train "${words[@]}" --checkpoint run.ckpt --time-limit 0 --threads $((1 + stops % 2)) "$STUDY" -o resumed.st; do
+            equal $? 75
+            [[ ! -e resumed.st ]]
+            ((++stops < 20))
+        done
+        between $stops 3 6
+        cmp resumed.st <(ern-train "${words[@]}" "$STUDY")
+        [[ ! -e run.ckpt ]]
+        rm resumed.st
+    done
+}
+
+# interrupt SIGNAL DELAY COMMAND..: signals the command once it has saved, and gives its status.
+interrupt() {
+    touch before
+    "${@:3}" 3>&- &
+    until [[ run.ckpt -nt before ]] || ! kill -0 $! 2>/dev/null; do sleep 0.01; done
+    sleep "$2"
+    kill "-$1" $! 2>/dev/null
+    wait $!
+}
+
+@test "signals save and stop, and a run killed at random points resumes to the same bytes" {
+    local flags=(--preset paper --hidden 32 --epochs 100000 --patience 60 --validate-every 1 --batch 16 --threads 1)
+    [[ -z ${SANITIZED:-} ]] || flags+=(--step 6 --patience 12)
+    local command=(ern-train "${flags[@]}" --checkpoint run.ckpt --checkpoint-every 0 "$STUDY" -o resumed.st)
+    run -75 interrupt TERM 0 "${command[@]}"
+    contains "$output" "run the same command again"
+    run -75 interrupt USR1 0 "${command[@]}"
+    for delay in 0.003 0.017 0.031; do
+        run -137 interrupt KILL $delay "${command[@]}"
+    done
+    "${command[@]}"
+    cmp resumed.st <(ern-train "${flags[@]}" "$STUDY")
+}
+
+@test "a checkpoint of other data or settings is refused, and left alone" {
+    run -75 ern-train "${TINY[@]}" --checkpoint run.ckpt --time-limit 0 "$STUDY" -o out.st
+    cp run.ckpt saved.ckpt
+    adni-fill --method linear "$NORMAL" -o other.st
+    refuses 65 "other data or settings" ern-train "${TINY[@]}" --checkpoint run.ckpt other.st
+    for change in "--rate 0.02" "--seed 1" "--fold 0" "--search 2"; do
+        # shellcheck disable=SC2086
+        refuses 65 "other data or settings" ern-train "${TINY[@]}" $change --checkpoint run.ckpt "$STUDY"
+    done
+    cmp run.ckpt saved.ckpt
+    refuses 65 "is not a stream" ern-train --checkpoint "$TABLE" "$STUDY"
+    refuses 1 "cannot write" ern-train --checkpoint nowhere/run.ckpt "$STUDY"
+}
+
+@test "a search keeps each fold's best trial, and passes over one that diverges" {
+    run -0 --separate-stderr ern-train --hidden 8 --epochs 5 --members 1 --rate 0 --search 6 --range rate=0.02,1e30 \
+        "$STUDY" -o out.st
+    # shellcheck disable=SC2154
+    equal "$(grep -c 'wins with --rate 0.02$' <<<"$stderr")" 3
+    equal "$(training_log trial <out.st | sort -u | wc -l)" 6
+    refuses 2 "FLAG=LOW:HIGH" ern-train --range speed=1:2 "$STUDY"
+    refuses 2 "the low end comes first" ern-train --range rate=1:0.1 "$STUDY"
+}
+
+@test "the paper preset validates at epochs 1, 11, .. and the last, and patience stops the default" {
+    equal "$(ern-train --preset paper --hidden 8 --step 6 --epochs 23 --fold 0 "$STUDY" | ern-predict |
+        ern-metrics --partial --table training --format tsv | tr '\t' , | pick epoch validation_mauc |
+        awk -F, 'NR > 1 && $2 != "NA" { printf "%s ", $1 }')" "1 11 21 23 "
+    ern-train --members 1 --patience 3 --rate 0.1 "$STUDY" | training_log fold epoch kept >log.csv
+    equal "$(awk -F, '{ last[$1] = $2 } $3 == 1 { kept[$1] = $2 } END { for (f in last) print last[f] - kept[f] }' log.csv)" $'3\n3\n3'
+}
+
+@test "the converter task is answered by the focal preset and by stage models" {
+    tidy_table 600 | tidy_study | adni-split --task convert --folds 3 | adni-norm | adni-fill --method forward -o convert.st
+    for flags in "--preset focal --hidden 16 --head 16 --rate 1e-2" "--members 2"; do
+        # shellcheck disable=SC2086
+        ern-train $flags --epochs 12 convert.st | ern-predict -o out.st
+        between "$(score mauc <out.st)" 0.7 1
+        # The focal loss alone would put most stable subjects near one half.
+        between "$(score brier <out.st)" 0 "$(score brier last-diagnosis <out.st)"
+    done
+    equal "$(ern-predict --format csv out.st | sed -n 1p)" \
+        subject,fold,month,horizon,truth,p_stable,p_converter,predicted,uncertainty,set
+    run -0 ern-train --preset focal --rate 0 --blank-start on --epochs 2 --fold 0 convert.st -o out.st
+    contains "$output" "no epoch predicted both classes"
+    refuses 2 "adni-split --task convert" ern-train --preset focal "$STUDY"
+}
+
+@test "a flag that means nothing to the preset is ignored with a note" {
+    run -0 ern-train --preset constant --epochs 5 "$STUDY" -o a.st
+    contains "$output" "--epochs means nothing to the preset constant"
+    cmp a.st <(ern-train --preset constant "$STUDY")
+}
+
+@test "a loss that is not finite is an error, and leaves no file" {
+    refuses 1 "no longer finite" ern-train --preset lss --rate 1e20 --epochs 3 "$STUDY" -o out.st
+    [[ ! -e out.st ]]
+}
+
+@test "a missing stage names the tool to run, and wrong flags are usage errors" {
+    tidy_study "$TABLE" -o clean.st
+    refuses 65 "adni-norm first" adni-fill clean.st
+    refuses 65 "run adni-fill first" ern-train "$NORMAL"
+    refuses 65 "run ern-train first" ern-predict "$STUDY"
+    refuses 2 "has folds 0 to 2" ern-train --fold 3 "$STUDY"
+    refuses 2 "is not one of default|paper" ern-train --preset best "$STUDY"
+    refuses 2 "--hidden" ern-train --hidden 0 "$STUDY"
+    refuses 2 "needs --checkpoint" ern-train --time-limit 5 "$STUDY"
+}
+
+@test "on PAQUID the default ranks well, and is calibrated" {
+    need_cohort paquid.tidy.csv
+    adni-clean --id subject --time month --time-unit month --label label --classes normal,dementia \
+        --markers MMSE,BVRT,IST,HIER,CESD --covariates CEP,male,age0 "$COHORTS/paquid.tidy.csv" |
+        adni-split --folds 5 | adni-norm | adni-fill | ern-train | ern-predict -o out.st
+    between "$(score mauc <out.st)" 0.8 1
+    between "$(score ece <out.st)" 0 0.04
+}
