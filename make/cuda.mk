@@ -4,20 +4,26 @@
 # make check-emulator   those of them that the emulator can run, at full size (a few minutes)
 # make bench-gpu        its speed beside PyTorch on that card (needs torch with CUDA in $(PYTHON))
 
-.PHONY: check-gpu check-emulator bench-gpu always
+.PHONY: check-gpu check-emulator bench-gpu
+
+# The last build's compiler is remembered, as sudo make install has another PATH. A change links everything again.
+CUDA_CHOICE := $(BUILD)/lib/cuda/compiler
+LAST_NVCC := $(shell cat $(CUDA_CHOICE) 2>/dev/null)
 
 ifeq ($(origin NVCC),undefined)
-NVCC := $(shell for nvcc in nvcc $(CUDA_HOME:%=%/bin/nvcc) /usr/local/cuda/bin/nvcc; do \
+NVCC := $(shell for nvcc in nvcc $(CUDA_HOME:%=%/bin/nvcc) $(LAST_NVCC) /usr/local/cuda/bin/nvcc; do \
             [[ $$($$nvcc --version 2>&1) != *release\ 1[23].* ]] || { command -v $$nvcc; break; }; done)
 endif
 CUDA_COMPILER := $(if $(filter no,$(CUDA)),,$(NVCC))
 CARD_OBJECT := $(BUILD)/lib/cuda/$(if $(CUDA_COMPILER),card,absent).o
 LIB_OBJECTS := $(filter-out %/cuda/absent.o,$(LIB_OBJECTS)) $(CARD_OBJECT)
 
-# Its time changes with the choice, so that turning CUDA on or off links everything again.
-$(BUILD)/lib/cuda/compiler: always
-	@mkdir -p $(@D) && echo '$(CUDA_COMPILER)' | cmp -s - $@ || echo '$(CUDA_COMPILER)' >$@
-$(CARD_OBJECT): $(BUILD)/lib/cuda/compiler
+ifneq ($(CUDA_COMPILER),$(LAST_NVCC))
+.PHONY: $(CUDA_CHOICE)
+endif
+$(CARD_OBJECT): $(CUDA_CHOICE)
+$(CUDA_CHOICE):
+	@mkdir -p $(@D) && echo '$(CUDA_COMPILER)' >$@
 
 ifdef CUDA_COMPILER
 # Only the static runtime is linked, which looks for the driver at its first call. nvcc says where that library is.
