@@ -6,16 +6,23 @@
 #include <math.h>
 #include <string.h>
 
+// As text, like the other values in its column.
+static Status add_count(Sheet *sheet, const char *item, int count) {
+    const char *text = NULL;
+    TAKE(text, arena_printf(sheet->arena, "%d", count));
+    return SHEET_ADD(sheet, TEXT_CELL(item), TEXT_CELL(text));
+}
+
 static Status add_counts(const Stream *study, Sheet *sheet) {
     Cohort cohort;
     TRY(cohort_read(study, &cohort));
-    TRY(SHEET_ADD(sheet, TEXT_CELL("subjects"), COUNT_CELL(cohort.subjects.count)));
-    TRY(SHEET_ADD(sheet, TEXT_CELL("visits"), COUNT_CELL(cohort.visit_count)));
+    TRY(add_count(sheet, "subjects", cohort.subjects.count));
+    TRY(add_count(sheet, "visits", cohort.visit_count));
     if (!plan_present(study))
         return STATUS_OK;
     Plan plan;
     TRY(plan_read(study, &cohort, &plan));
-    return SHEET_ADD(sheet, TEXT_CELL("folds"), COUNT_CELL(plan.folds));
+    return add_count(sheet, "folds", plan.folds);
 }
 
 Status describe_stream(const Stream *stream, Sheet *sheet) {
