@@ -68,8 +68,9 @@ paper() {
     [[ $output =~ \(studies\),\ ([0-9]+) ]]
     task=${BASH_REMATCH[1]}_1
     await test -e out/models/paper/0.checkpoint
-    # What --signal sends as the time limit nears.
-    scancel --signal=USR1 "$task.0"
+    # What --signal sends as the time limit nears. scancel fails if the step ends before it answers, so the
+    # restart is the evidence.
+    scancel --signal=USR1 "$task.0" || true
     await eval "scontrol show job $task | grep -q Restarts=1"
     # shellcheck disable=SC2016
     await eval '[ -z "$(squeue -h)" ]'
