@@ -25,10 +25,11 @@ export PATH := $(abspath $(BUILD))/bin:$(PATH)
 
 # The CPU engine's kernels are built once for each instruction set, and the program picks one as it starts.
 KERNEL_SOURCE := $(wildcard lib/cpu/kernels.c)
-KERNEL_SETS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512)
+KERNEL_SETS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512 bf16)
 KERNEL_OPTIMISE := -O3
 KERNEL_FLAGS_avx2 := -mavx2 -mfma
 KERNEL_FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
+KERNEL_FLAGS_bf16 := $(KERNEL_FLAGS_avx512) -mavx512bf16
 KERNEL_OBJECTS := $(if $(KERNEL_SOURCE),$(KERNEL_SETS:%=$(BUILD)/lib/cpu/kernels-%.o))
 
 LIB_SOURCES := $(filter-out $(KERNEL_SOURCE),$(wildcard lib/*/*.c))

@@ -32,6 +32,10 @@ static Status choose_kernels(RunRequest **chosen) {
         {"avx2", run_request_avx2, __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")},
 #endif
         {"portable", run_request_portable, true},
+#ifdef __x86_64__
+        // After the portable set, so that it is only ever asked for.
+        {"bf16", run_request_bf16, __builtin_cpu_supports("avx512bf16")},
+#endif
     };
     const char *wanted = getenv("TAERN_ISA");
     for (int i = 0; i < COUNT_OF(sets); i++)
@@ -39,7 +43,8 @@ static Status choose_kernels(RunRequest **chosen) {
             *chosen = sets[i].run;
             return STATUS_OK;
         }
-    return FAIL(STATUS_USAGE, "TAERN_ISA=%s is not one of avx512, avx2 and portable that this processor has", wanted);
+    return FAIL(STATUS_USAGE, "TAERN_ISA=%s is not one of avx512, avx2, portable and bf16 that this processor has",
+                wanted);
 }
 
 static void run_one(const CpuEngine *cpu, Request *request, bool training, int space, int threads) {

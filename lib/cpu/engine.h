@@ -1,4 +1,4 @@
-// The CPU engine. TAERN_ISA=avx2 or portable holds it below the processor's best instruction set.
+// The CPU engine. It takes the processor's best exact instruction set, unless TAERN_ISA names one.
 #pragma once
 
 #include "model/engine.h"

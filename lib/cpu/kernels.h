@@ -25,4 +25,4 @@ typedef struct {
 
 typedef void RunRequest(const CpuModel *model, const Workspace *space, Request *request, bool training, int threads);
 
-RunRequest run_request_avx512, run_request_avx2, run_request_portable;
+RunRequest run_request_avx512, run_request_avx2, run_request_portable, run_request_bf16;

@@ -96,6 +96,10 @@ PASS Lanes lanes_sqrt(Lanes x) {
 }
 #endif
 
+PASS void warm(const float *soon) {
+    __builtin_prefetch(soon, 0, 2);
+}
+
 PASS float lanes_total(Lanes x) {
 #if LANE_COUNT == 16
     return _mm512_reduce_add_ps(x);

@@ -16,29 +16,52 @@ static void sum_rows(float *sums, const float *rows, int count, int width, int c
 }
 
 #if LANE_COUNT == 16
-// gradient = input^T delta, a cached run of the batch's rows at a time.
+typedef struct {
+    const float *input, *delta;
+    const Parameter *parameter;
+    int columns, fetched;
+} Coming;
+
+// Successive blocks fetch successive columns of lines: the deltas', then the inputs'.
+static void fetch_next_run(Block *block, Coming *next) {
+    bool of_delta = next->fetched < next->columns;
+    if (next->fetched < next->columns + next->parameter->input.width) {
+        block->ahead = of_delta ? next->delta + next->fetched : next->input + next->fetched - next->columns;
+        block->ahead_step = TERMS * (of_delta ? next->parameter->width : next->parameter->input.width);
+    }
+    next->fetched += LANE_COUNT;
+}
+
+// gradient = input^T delta, on cached copies of a run of the batch's rows. For these shapes it beats OpenBLAS.
 static void outer_products(float *gradient, const Parameter *parameter, const float *input, const float *delta,
                            int count, Piece piece) {
-    enum { RUN = 96 };
-    _Alignas(64) float panel[RUN * PANEL];
-    for (int first = 0; first < count; first += RUN)
-        for (int column = 0; column < piece.columns; column += PANEL) {
-            int columns = min_int(PANEL, piece.columns - column);
-            Block block = {.in_step = parameter->input.width,
-                           .panel = panel,
-                           .depth = min_int(RUN, count - first),
-                           .add = first > 0};
-            pack_panel(panel, delta + (ptrdiff_t)first * parameter->width + column, parameter->width, block.depth,
-                       columns);
-            for (int top = 0; top < parameter->rows; top += BLOCK_ROWS) {
-                int rows = min_int(BLOCK_ROWS, parameter->rows - top);
-                for (int r = 0; r < rows; r++) {
-                    block.out[r] = gradient + (ptrdiff_t)(top + r) * parameter->width + column;
-                    block.in[r] = input + first * block.in_step + top + r;
-                }
-                multiply_block(&block, rows, columns);
+    enum { RUN = 128, BAND = 8 * BLOCK_ROWS };
+    _Alignas(64) float panels[PIECE_COLUMNS / PANEL][RUN / TERMS * PANEL], band[RUN / TERMS * BAND];
+    float *out[BAND];
+    const float *in[BAND];
+    for (ptrdiff_t first = 0; first < count; first += RUN) {
+        int depth = min_int(RUN, count - (int)first);
+        for (int column = 0; column < piece.columns; column += PANEL)
+            pack_panel(panels[column / PANEL], delta + first * parameter->width + column, parameter->width, depth,
+                       min_int(PANEL, piece.columns - column));
+        Coming next = {input + (first + depth) * parameter->input.width, delta + (first + depth) * parameter->width,
+                       parameter, piece.columns, 0};
+        for (int top = 0; top < parameter->rows; top += BAND) {
+            int rows = min_int(BAND, parameter->rows - top);
+            pack_panel(band, input + first * parameter->input.width + top, parameter->input.width, depth, padded(rows));
+            for (int r = 0; r < rows; r++) {
+                out[r] = gradient + (ptrdiff_t)(top + r) * parameter->width;
+                in[r] = band + r;
             }
+            for (int column = 0; column < piece.columns; column += PANEL)
+                for (int r = 0; r < rows; r += BLOCK_ROWS) {
+                    Block block = {out + r,   in + r, column, padded(rows), panels[column / PANEL], depth,
+                                   first > 0, band,   0};
+                    fetch_next_run(&block, &next);
+                    multiply_block(&block, min_int(BLOCK_ROWS, rows - r), min_int(PANEL, piece.columns - column));
+                }
         }
+    }
 }
 #else
 static void outer_products(float *gradient, const Parameter *parameter, const float *input, const float *delta,
@@ -70,9 +93,11 @@ static void pack_piece(const Network *network, Piece piece, const float *weights
                    parameter->rows, min_int(PANEL, width - column));
     for (int first = 0; transposed && parameter->transposed_offset != ABSENT && first < inputs; first += PANEL) {
         int columns = min_int(PANEL, inputs - first), real = min_int(columns, parameter->rows - first);
-        float *panel = transposed + parameter->transposed_offset + (ptrdiff_t)first * width;
-        for (int k = piece.column; k < end; k++)
+        _Alignas(64) float turned[PIECE_COLUMNS][PANEL];
+        for (int k = 0; k < piece.columns; k++)
             for (int j = 0; j < columns; j++)
-                panel[k * columns + j] = j < real ? weights[(ptrdiff_t)(first + j) * width + k] : 0;
+                turned[k][j] = j < real ? weights[(ptrdiff_t)(first + j) * width + piece.column + k] : 0;
+        float *panel = transposed + parameter->transposed_offset + (ptrdiff_t)first * width;
+        pack_panel(panel + (ptrdiff_t)(piece.column / TERMS) * columns, turned[0], PANEL, piece.columns, columns);
     }
 }

@@ -94,6 +94,8 @@ PASS_INLINE void store_scalar(float *to, float value) {
         *to = value;
 }
 
+PASS_INLINE void warm(const float *) {}
+
 PASS_INLINE Lanes splat(float value) {
     RETURN_EACH(Lanes, value);
 }

@@ -89,9 +89,11 @@ static void lay_out_layers(Network *network) {
 static void lay_out_attention(Network *network, Buffer state) {
     Attention *a = &network->attention;
     int hidden = network->settings.hidden;
-    Buffer *per_step[] = {&a->query, &a->key, &a->query_delta, &a->key_delta, &a->context, &a->context_delta};
+    Buffer *per_step[] = {&a->query, &a->key, &a->query_delta, &a->key_delta, &a->context_delta};
     for (int i = 0; i < COUNT_OF(per_step); i++)
         *per_step[i] = layer_buffer(network, PER_STEP, 1);
+    // On the grid only the next step reads the context.
+    a->context = layer_buffer(network, network->settings.method == METHOD_GRID ? PER_SUBJECT : PER_STEP, 1);
     a->score_delta = layer_buffer(network, PER_SUBJECT, 1);
     a->share = add_buffer(network, PER_PAIR, 1);
     a->share_delta = add_buffer(network, PER_PAIR, 1);

@@ -13,6 +13,8 @@
 #define PAIR_RUN 4
 #endif
 
+enum { STEP_BLOCK = 12 };
+
 PASS Lanes pair_term(Lanes query, Lanes key) {
     return 1.0F / (1.0F + query * key);
 }
@@ -147,32 +149,68 @@ PASS void softmax_backward(float *shares, float *deltas, Mask mask, int count) {
     lanes_sync();
 }
 
+// What steps from `first` to before `end` owe to this step's key, and to its state. The second sum waits in the query's
+// delta, which is free until the backward pass reaches this step.
+PASS void gather_later_steps(const Pass *pass, int slot, int step, int first, int end) {
+    const Attention *a = &pass->network->attention;
+    int width = a->key.width, stride = padded(row_count(pass, PER_STEP, slot));
+    Gather queries = {slot_row(pass, a->key_delta, slot, step),
+                      NULL,
+                      slot_row(pass, a->key, slot, step),
+                      slot_row(pass, a->query, slot, first),
+                      pair_row(pass, a->share_delta, slot, first) + step,
+                      width,
+                      stride};
+    Gather contexts = {
+        slot_row(pass, a->query_delta, slot, step),   NULL,  NULL,  slot_row(pass, a->context_delta, slot, first),
+        pair_row(pass, a->share, slot, first) + step, width, stride};
+    gather_rows(queries, end - first);
+    gather_rows(contexts, end - first);
+}
+
+// These sums wait on memory. So steps go in blocks, and a later block's rows are read once for all of this one's steps.
+PASS void gather_later_blocks(const Pass *pass, int slot, int first, int end) {
+    const Attention *a = &pass->network->attention;
+    int steps = row_count(pass, PER_STEP, slot);
+    clear_row(slot_row(pass, a->key_delta, slot, first), (end - first) * a->key.width);
+    clear_row(slot_row(pass, a->query_delta, slot, first), (end - first) * a->key.width);
+    lanes_sync();
+    for (int later = end; later < steps; later += STEP_BLOCK)
+        for (int step = first; step < end; step++)
+            gather_later_steps(pass, slot, step, later, min_int(later + STEP_BLOCK, steps));
+}
+
 // Needs context_delta from this step on. Adds to the state's delta.
 PASS void attention_backward(const Pass *pass, Front front, Buffer state, Buffer state_delta) {
     const Attention *a = &pass->network->attention;
     const float *score = weights_of(pass, a->score);
-    int width = state.width, step = front.step;
+    int width = state.width, step = front.step, block_start = step - step % STEP_BLOCK;
     EACH_ITEM (item, front.count) {
         int slot = tile_slot(front.tile, item), steps = row_count(pass, PER_STEP, slot);
+        int block_end = min_int(block_start + STEP_BLOCK, steps);
         float *shares = pair_row(pass, a->share, slot, step), *deltas = pair_row(pass, a->share_delta, slot, step);
-        const float *query = at(pass, front, a->query, item), *context_delta = at(pass, front, a->context_delta, item);
-        score_rows(deltas, context_delta, NULL, slot_row(pass, state, slot, 0), width, step + 1);
+        score_rows(deltas, at(pass, front, a->context_delta, item), NULL, slot_row(pass, state, slot, 0), width,
+                   step + 1);
         softmax_backward(shares, deltas, attention_mask(pass, slot, step), step + 1);
+        if (step + 1 == block_end)
+            gather_later_blocks(pass, slot, block_start, block_end);
+        gather_later_steps(pass, slot, step, step, block_end);
 
         float *query_delta = at(pass, front, a->query_delta, item), *key_delta = at(pass, front, a->key_delta, item);
-        float *score_delta = at(pass, front, a->score_delta, item);
-        Gather earlier_keys = {query_delta, score_delta, query, slot_row(pass, a->key, slot, 0), deltas, width, 1};
-        Gather later_queries = {key_delta, NULL,         at(pass, front, a->key, item), query, deltas + step,
-                                width,     padded(steps)};
-        Gather later_contexts = {
-            at(pass, front, state_delta, item), NULL, NULL, context_delta, shares + step, width, padded(steps)};
+        float *score_delta = at(pass, front, a->score_delta, item), *own_delta = at(pass, front, state_delta, item);
+        EACH_LANE (j, width)
+            accumulate(own_delta + j, load(query_delta + j));
         clear_row(query_delta, width);
-        clear_row(key_delta, width);
         if (step + 1 == steps)
             clear_row(score_delta, width);
+        Gather earlier_keys = {query_delta,
+                               score_delta,
+                               at(pass, front, a->query, item),
+                               slot_row(pass, a->key, slot, 0),
+                               deltas,
+                               width,
+                               1};
         gather_rows(earlier_keys, step + 1);
-        gather_rows(later_queries, steps - step);
-        gather_rows(later_contexts, steps - step);
         EACH_LANE (j, width) {
             store(query_delta + j, 4.0F * load(score + j) * load(query_delta + j));
             store(key_delta + j, 4.0F * load(score + j) * load(key_delta + j));

@@ -10,6 +10,7 @@
 //   store_scalar           writes a value that all of an item's lanes hold
 //   lanes_total, lanes_peak, scalars_total    reduce over an item, in a fixed order
 //   splat, choose, lanes_min, lanes_max, lanes_exp, lanes_sqrt, LaneBits, load_bits, lane_indices, bits_to_lanes
+//   warm                   hints that a value will be read soon
 //   multiply               out = in W, or out += in W; a row's result does not depend on the other rows
 //
 // On CUDA an item is a warp, and element j of a row always belongs to the same thread. Whatever another thread wrote,

@@ -34,7 +34,7 @@ PASS void begin_step(const Pass *pass, Front front, int item) {
     for (int depth = 0; depth < network->settings.layers; depth++) {
         const Layer *layer = &network->layers[depth];
         Buffer from = recurs_on_context(network, depth) ? network->attention.context : layer->state;
-        const float *previous = slot_row(pass, from, slot, max_int(front.step - 1, 0));
+        const float *previous = slot_row(pass, from, slot, from.domain == PER_STEP ? max_int(front.step - 1, 0) : 0);
         const float *mask = at(pass, front, layer->mask, item);
         float *recurrent = at(pass, front, layer->recurrent, item);
         EACH_LANE (j, from.width)
@@ -69,7 +69,10 @@ PASS void begin_backward_step(const Pass *pass, Front front, int item) {
         bool on_context = recurs_on_context(network, depth);
         const float *mask = at(pass, front, layer->mask, item), *next = at(pass, front, layer->recurrent_delta, item);
         float *state_delta = at(pass, front, layer->state_delta, item);
+        const float *recurrent = at(pass, front, layer->recurrent, item), *own = at(pass, front, layer->own[0], item);
         EACH_LANE (j, width) {
+            warm(recurrent + j);
+            warm(own + j);
             Lanes carried = last ? splat(0) : load(mask + j) * load(next + j);
             store(state_delta + j, on_context ? splat(0) : carried);
             if (context_delta && depth == top)
