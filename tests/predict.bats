@@ -135,3 +135,27 @@ forecast() {
     refuses 65 "is not a stream" ern-predict -m "$NEW" other.st
     refuses 65 "is a model, and a study is needed" ern-predict "$MODEL"
 }
+
+@test "a column that is a ratio on one side only is neither used nor forecast" {
+    printf '%s\n' RID,CognitiveAssessmentDate,ScanDate,Diagnosis,ADAS13,Ventricles \
+        {1,2}{",2018-01-01,2018-01-01,MCI,15,0.025",",2019-01-01,2019-01-01,MCI,17,0.027"} | adni-clean -o d4.st
+    run -0 ern-predict -m "$MODEL" --months 1 --format csv d4.st -o out.csv
+    contains "$output" "ratios in only one of the table and the model: Ventricles"
+    equal "$(pick Ventricles <out.csv)" Ventricles
+    refuses 65 "without Ventricles in this table's units" ern-predict -m "$MODEL" --format tadpole d4.st
+    run -0 adni-fill -m "$MODEL" d4.st -o filled.st
+    contains "$output" "Ventricles has another divisor"
+    equal "$(adni-dump visits filled.st 2>/dev/null | pick Ventricles)" Ventricles
+
+    adni-split --deploy d4.st | adni-norm | adni-fill --method forward | ern-train --preset constant -o ratios.st
+    run -0 ern-predict -m ratios.st --months 1 --format csv <(adni-clean "$NEW") -o out.csv
+    contains "$output" "ratios in only one of the table and the model: Ventricles"
+}
+
+@test "volumes named by flags are divided as the model's, and are not submitted undivided" {
+    adni-clean "$NEW" | adni-dump visits | pick subject month label ADAS13 Ventricles ICV AGE |
+        MARKERS=ADAS13,Ventricles,ICV tidy_study -o volumes.st
+    between "$(ern-predict -m "$MODEL" --months 1 --format csv volumes.st | mean_of Ventricles)" 25000 60000
+    adni-split --deploy volumes.st | adni-norm | adni-fill --method forward | ern-train --preset constant -o raw.st
+    refuses 65 "not divided by ICV" ern-predict -m raw.st --format tadpole <(adni-clean "$NEW")
+}

@@ -58,8 +58,13 @@ Status submission_plan(Arena *arena, const Predictor *predictor, const char *sta
                    submission->classes));
     TRY(find_names(model->variables.markers, TADPOLE_MARKER_NAMES, TADPOLE_MARKERS, submission->markers));
     for (int i = 0; i < TADPOLE_MARKERS; i++)
-        if (isnan(model->statistics.mean[submission->markers[i]]))
-            return FAIL(STATUS_BAD_DATA, "--format tadpole: the model was trained without %s", TADPOLE_MARKER_NAMES[i]);
+        if (isnan(predictor->study.statistics.mean[submission->markers[i]]))
+            return FAIL(STATUS_BAD_DATA, "--format tadpole: the model was trained without %s in this table's units",
+                        TADPOLE_MARKER_NAMES[i]);
+    if (model->statistics.mean[submission->markers[TADPOLE_MARKERS - 1]] > 1)
+        return FAIL(
+            STATUS_BAD_DATA,
+            "--format tadpole: the model's Ventricles is not divided by ICV; train on a table cleaned by a schema");
     int first = 0;
     int32_t *dates = NULL;
     TRY(choose_start(&predictor->study, start, &first));

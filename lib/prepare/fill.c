@@ -67,14 +67,15 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
     return fills_write(study->stream, &study->cohort, folds, &fills);
 }
 
-// The model's statistics under the study's columns; those that the model does not know are unusable.
+// The model's statistics under the study's columns; those that the model does not know, or divides otherwise, are
+// unusable.
 static Status borrow_statistics(Arena *arena, const Study *study, const Model *model) {
     const Variables *variables = &study->cohort.variables;
     int columns = column_count(variables), classes = variables->classes.count, folds = study_folds(study);
     Statistics statistics;
     TRY(statistics_allocate(arena, variables, folds, &statistics));
     for (int i = 0; i < folds * columns; i++) {
-        int known = matching_column(variables, i % columns, &model->variables);
+        int known = column_scaled_alike(variables, i % columns, &model->variables);
         statistics.mean[i] = NAN;
         statistics.sd[i] = statistics.reach[i] = 1;
         if (known >= 0)
@@ -102,6 +103,10 @@ Status fill_study_by_model(Arena *arena, const Study *study, const Model *model,
     for (int level = 0; level < levels; level++) {
         int source = level < classes ? names_find(known->classes, given->classes.items[level])
                                      : names_find(known->markers, given->markers.items[level - classes]);
+        if (level >= classes && source >= 0 && column_scaled_alike(given, level - classes, known) < 0) {
+            note("%s has another divisor in the model, and is left empty", given->markers.items[level - classes]);
+            continue;
+        }
         for (ptrdiff_t row = 0; source >= 0 && row < (ptrdiff_t)folds * fills.rows; row++)
             fills.values[row * levels + level] =
                 made.values[row * level_count(known) + source + (level < classes ? 0 : classes)];

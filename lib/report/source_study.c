@@ -19,15 +19,10 @@ typedef struct {
     double *mean; // [forecast markers] over the subjects' first visits
 } Shard;
 
-static int find_column(const Variables *variables, const char *name) {
-    int covariate = names_find(variables->covariates, name);
-    return covariate >= 0 ? variables->markers.count + covariate : names_find(variables->markers, name);
-}
-
 void subject_traits(const Cohort *cohort, int subject, Names facets, Trait traits[MAX_FACETS]) {
     traits_clear(traits);
     for (int facet = FOLD_FACET + 1; facet < facets.count; facet++) {
-        int column = find_column(&cohort->variables, facets.items[facet]), visit = cohort->offsets[subject];
+        int column = column_find(&cohort->variables, facets.items[facet]), visit = cohort->offsets[subject];
         for (; column >= 0 && visit < cohort->offsets[subject + 1] && isnan(traits[facet].number); visit++)
             traits[facet].number = cohort_value(cohort, visit, column);
     }
@@ -180,7 +175,7 @@ static Status find_markers(Arena *arena, Shard *shard) {
     ALLOC(arena, shard->column, markers.count);
     ALLOC(arena, shard->mean, markers.count);
     for (int marker = 0; marker < markers.count; marker++) {
-        int column = shard->column[marker] = find_column(&cohort->variables, markers.items[marker]), seen = 0;
+        int column = shard->column[marker] = column_find(&cohort->variables, markers.items[marker]), seen = 0;
         double sum = 0;
         for (int subject = 0; column >= 0 && subject < cohort->subjects.count; subject++) {
             float value = cohort_value(cohort, cohort->offsets[subject], column);

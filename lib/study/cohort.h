@@ -41,6 +41,12 @@ static inline const char *column_name(const Variables *variables, int column) {
     return column < markers ? variables->markers.items[column] : variables->covariates.items[column - markers];
 }
 
+// The column of that name, or -1.
+static inline int column_find(const Variables *variables, const char *name) {
+    int covariate = names_find(variables->covariates, name);
+    return covariate >= 0 ? variables->markers.count + covariate : names_find(variables->markers, name);
+}
+
 static inline int cohort_visits_of(const Cohort *cohort, int subject) {
     return cohort->offsets[subject + 1] - cohort->offsets[subject];
 }

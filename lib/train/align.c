@@ -5,10 +5,30 @@
 
 enum { SUBJECTS_AT_ONCE = 1024 };
 
-int matching_column(const Variables *from, int column, const Variables *to) {
-    int marker = names_find(to->markers, column_name(from, column));
-    int covariate = names_find(to->covariates, column_name(from, column));
-    return marker >= 0 || covariate < 0 ? marker : to->markers.count + covariate;
+static int matching_column(const Variables *from, int column, const Variables *to) {
+    return column_find(to, column_name(from, column));
+}
+
+// Empty if the column is not divided.
+static const char *divisor_name(const Variables *variables, int column) {
+    bool divided = column < variables->markers.count && variables->divisor[column] >= 0;
+    return divided ? variables->markers.items[variables->divisor[column]] : "";
+}
+
+int column_scaled_alike(const Variables *from, int column, const Variables *to) {
+    int match = matching_column(from, column, to);
+    return match >= 0 && strcmp(divisor_name(from, column), divisor_name(to, match)) == 0 ? match : -1;
+}
+
+// A column that is not divided, in a table without the divisor, may hold volumes or ratios.
+static bool may_hold_ratios(const Variables *variables, int column, const char *divisor) {
+    return *divisor && !*divisor_name(variables, column) && column_find(variables, divisor) < 0;
+}
+
+static bool units_may_differ(const Variables *known, int column, const Variables *given) {
+    int match = matching_column(known, column, given);
+    return match >= 0 && (may_hold_ratios(given, match, divisor_name(known, column)) ||
+                          may_hold_ratios(known, column, divisor_name(given, match)));
 }
 
 static Status align_labels(Arena *arena, const Study *study, Cohort *aligned) {
@@ -65,10 +85,11 @@ static Status note_names(Arena *arena, const char *heading, Names names) {
 static Status report_columns(const Variables *given, const Study *aligned) {
     SCOPED_ARENA(scratch);
     const Variables *known = &aligned->cohort.variables;
-    enum { USED, LACKING, FAR, UNKNOWN, LISTS };
-    static const char *const HEADINGS[LISTS] = {"columns used", "columns of the model with no usable value here",
-                                                "far outside the model's training (check the units)",
-                                                "columns that the model does not know"};
+    enum { USED, LACKING, UNLIKE, FAR, UNKNOWN, LISTS };
+    static const char *const HEADINGS[LISTS] = {
+        "columns used", "columns of the model with no usable value here",
+        "neither used nor forecast, since they may be ratios in only one of the table and the model",
+        "far outside the model's training (check the units)", "columns that the model does not know"};
     Names lists[LISTS] = {{0}};
     Usage *usage = NULL;
     ALLOC(&scratch, usage, column_count(known));
@@ -77,7 +98,7 @@ static Status report_columns(const Variables *given, const Study *aligned) {
     for (int first = 0; first < aligned->cohort.subjects.count; first += SUBJECTS_AT_ONCE)
         TRY(count_usage(aligned, first, usage));
     for (int column = 0; column < column_count(known); column++) {
-        Names *list = &lists[usage[column].values ? USED : LACKING];
+        Names *list = &lists[usage[column].values ? USED : units_may_differ(known, column, given) ? UNLIKE : LACKING];
         list->items[list->count++] = column_name(known, column);
         if (usage[column].far)
             TAKE(lists[FAR].items[lists[FAR].count++],
@@ -92,13 +113,16 @@ static Status report_columns(const Variables *given, const Study *aligned) {
     return STATUS_OK;
 }
 
-static Status repeat_statistics(Arena *arena, const Model *model, Study *aligned) {
+static Status repeat_statistics(Arena *arena, const Model *model, const Variables *given, Study *aligned) {
     const Variables *variables = &model->variables;
     TRY(statistics_allocate(arena, variables, study_folds(aligned), &aligned->statistics));
     for (int fold = 0; fold < study_folds(aligned); fold++) {
         Statistics copy = statistics_of_fold(aligned->statistics, variables, fold);
-        for (int column = 0; column < column_count(variables); column++)
+        for (int column = 0; column < column_count(variables); column++) {
             statistics_copy_column(copy, column, model->statistics, column);
+            if (units_may_differ(variables, column, given))
+                copy.mean[column] = NAN;
+        }
         memcpy(copy.shares, model->statistics.shares, (size_t)variables->classes.count * sizeof(float));
     }
     return STATUS_OK;
@@ -110,6 +134,6 @@ Status align_study(Arena *arena, const Study *study, const Model *model, Study *
     aligned->cohort.variables = model->variables;
     TRY(align_labels(arena, study, &aligned->cohort));
     TRY(align_values(arena, &study->cohort, &aligned->cohort));
-    TRY(repeat_statistics(arena, model, aligned));
+    TRY(repeat_statistics(arena, model, &study->cohort.variables, aligned));
     return report_columns(&study->cohort.variables, aligned);
 }

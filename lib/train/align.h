@@ -7,5 +7,5 @@
 // the model's training. The result has the study's subjects and visits, and shares its plan.
 Status align_study(Arena *arena, const Study *study, const Model *model, Study *aligned);
 
-// Where a column of `from` lies in `to`, or -1.
-int matching_column(const Variables *from, int column, const Variables *to);
+// Where a column of `from` lies in `to`, or -1 if it is absent there or has another divisor.
+int column_scaled_alike(const Variables *from, int column, const Variables *to);
