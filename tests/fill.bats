@@ -89,3 +89,8 @@ scores_of() {
     contains "$output" "score has fewer than two training values"
     equal "$(adni-fill --epochs 1 normal.st | ern-train "${TINY[@]}" | ern-predict --format csv | pick score | sort -u)" $'\nscore'
 }
+
+@test "values at both ends of a float's range are scaled" {
+    small_table 30 | awk -F, -v OFS=, 'NR > 1 { $4 = (NR % 2 ? "" : "-") "3.4e38" } 1' | small_study | adni-norm -o huge.st
+    between "$(adni-dump visits huge.st 2>/dev/null | pick score | sed -n 2p)" -1.2 -0.8
+}

@@ -2,6 +2,7 @@
 
 #include "study/view.h"
 
+#include <float.h>
 #include <math.h>
 
 // An extreme is the end of a scale, rather than one participant's value, if this many subjects reach it.
@@ -46,7 +47,7 @@ static void fit_column(const View *view, int column, Statistics statistics) {
         mean += step / ++count;
         squares += step * (value - mean);
     }
-    float sd = count > 1 ? (float)sqrt(squares / (count - 1)) : 0;
+    float sd = count > 1 ? (float)fmin(sqrt(squares / (count - 1)), FLT_MAX) : 0;
     statistics.mean[column] = count > 1 ? (float)mean : NAN;
     statistics.sd[column] = isnormal(sd) ? sd : 1;
     statistics.reach[column] = find_reach(view, column, statistics.mean[column], statistics.sd[column], count);
