@@ -159,3 +159,14 @@ forecast() {
     adni-split --deploy volumes.st | adni-norm | adni-fill --method forward | ern-train --preset constant -o raw.st
     refuses 65 "not divided by ICV" ern-predict -m raw.st --format tadpole <(adni-clean "$NEW")
 }
+
+@test "a class that training never showed is not favoured, and its patients get no forecast" {
+    small_table 100 | grep -v AD | small_study | adni-split --deploy -o planned.st
+    run -0 adni-norm planned.st -o normal.st
+    contains "$output" "no training visit is AD"
+    adni-fill --method forward normal.st | ern-train --epochs 3 -o model.st
+    printf '%s\n' subject,month,label,score,age 1,0,AD,22,70 2,0,MCI,25,70 | small_study |
+        ern-predict -m model.st --months 1 --decision balanced --format csv -o out.csv
+    equal "$(pick predicted uncertainty <out.csv | sed -n 2p)" ,1
+    equal "$(pick predicted <out.csv | sed -n 3p)" MCI
+}

@@ -22,8 +22,11 @@ static int decide(const Finisher *f, int question) {
         return NO_LABEL;
     if (f->settings->rule == DECIDE_BALANCED) {
         float lifted[MAX_CLASSES];
-        for (int k = 0; k < classes; k++)
-            lifted[k] = p[k] / f->model->calibration.shares[k];
+        for (int k = 0; k < classes; k++) {
+            // A class that training never showed has a share near 0, which would lift any stray probability to the top.
+            bool seen = f->view->task == TASK_CONVERT || f->view->statistics.shares[k] > 0;
+            lifted[k] = seen ? p[k] / f->model->calibration.shares[k] : p[k];
+        }
         return top_class(lifted, classes);
     }
     // The focal loss leans towards converters on purpose. Recalibration undoes that for p, and not for the decision.

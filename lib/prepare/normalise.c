@@ -71,8 +71,12 @@ static Status fit_fold(const Study *study, int fold, Statistics statistics) {
         }
     if (labelled == 0)
         return FAIL(STATUS_BAD_DATA, "%s: no training visit of fold %d has a diagnosis", study->stream->source, fold);
-    for (int k = 0; k < view.variables->classes.count; k++)
+    for (int k = 0; k < view.variables->classes.count; k++) {
         statistics.shares[k] = (float)counts[k] / (float)labelled;
+        if (counts[k] == 0)
+            note("fold %d: no training visit is %s, so models cannot learn that class", fold,
+                 view.variables->classes.items[k]);
+    }
     for (int column = 0; column < column_count(view.variables); column++)
         fit_column(&view, column, statistics);
     return STATUS_OK;

@@ -8,11 +8,13 @@
 typedef struct {
     int label;         // the latest
     bool observed;     // a diagnosis or a marker; covariates alone say too little about a person
+    bool foreign;      // the latest diagnosis is one that no training visit had
     float familiarity; // 1 within the training data, falling to 0 outside it
 } History;
 
 static History read_history(const View *view, int subject, int prefix) {
-    History history = {view_last_label(view, subject, prefix), false, 1};
+    History history = {.label = view_last_label(view, subject, prefix)};
+    history.foreign = history.label != NO_LABEL && view->statistics.shares[history.label] == 0;
     history.observed = history.label != NO_LABEL;
     float excess = 0;
     for (int column = 0; column < column_count(view->variables); column++) {
@@ -54,6 +56,7 @@ Status beliefs_form(Arena *arena, const Forecaster *forecaster, const Calibratio
     ALLOC(arena, beliefs->informed, questions->count);
     for (int subject = 0; subject < view->subject_count; subject++) {
         History history = read_history(view, subject, view->cut[subject]);
+        bool answerable = history.observed && (!history.foreign || forecaster->settings.method == METHOD_CONSTANT);
         for (int q = questions->first[subject]; q < questions->first[subject + 1]; q++) {
             const float *answer = answer_row(answers, q);
             float *p = beliefs->probability + (ptrdiff_t)q * classes, vacuity = answer[answers->width - 1];
@@ -64,7 +67,7 @@ Status beliefs_form(Arena *arena, const Forecaster *forecaster, const Calibratio
             if (calibration && forecaster->settings.calibrate)
                 calibration_apply(calibration, classes, p);
             beliefs->truth[q] = isnan(answer[0]) ? NO_LABEL : questions->items[q].label;
-            beliefs->informed[q] = history.observed && isfinite(answer[0]) && !(evidential && vacuity >= 1);
+            beliefs->informed[q] = answerable && isfinite(answer[0]) && !(evidential && vacuity >= 1);
             for (int k = 0; !beliefs->informed[q] && k < classes; k++)
                 p[k] = 1 / (float)classes;
             beliefs->uncertainty[q] = beliefs->informed[q] ? uncertainty_of(forecaster, p[top_class(p, classes)],
