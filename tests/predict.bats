@@ -170,3 +170,26 @@ forecast() {
     equal "$(pick predicted uncertainty <out.csv | sed -n 2p)" ,1
     equal "$(pick predicted <out.csv | sed -n 3p)" MCI
 }
+
+@test "classes are matched by name, and their order must agree where it defines converters" {
+    reordered() {
+        small_table 60 | adni-clean --id subject --time month --time-unit month --label label --classes MCI,CN,AD \
+            --markers score --covariates age
+    }
+    train() { small_table 60 | small_study | adni-split --deploy "$@" | adni-norm | adni-fill --method forward | ern-train --preset svm; }
+    train >stage.st
+    cmp <(reordered | adni-split --external | ern-predict -m stage.st --format csv) \
+        <(small_table 60 | small_study | adni-split --external | ern-predict -m stage.st --format csv)
+    train --task convert >convert.st
+    reordered | adni-split --task convert --external -o external.st
+    refuses 65 "another order" ern-predict -m convert.st external.st
+}
+
+@test "forecasting again replaces the forecasts, and a model file is not credited with the study's training scores" {
+    small_table 90 | small_study | adni-split --task convert | adni-norm | adni-fill --method forward -o filled.st
+    ern-train --preset svm filled.st -o svm.st
+    ern-train --preset constant filled.st | ern-predict -o own.st
+    ern-predict -m svm.st own.st -o borrowed.st
+    equal "$(ern-metrics --format tsv borrowed.st)" "$(ern-predict -m svm.st filled.st | ern-metrics --format tsv)"
+    cmp own.st <(ern-predict borrowed.st)
+}

@@ -53,6 +53,9 @@ Status forecasts_emit(Arena *arena, const Predictor *predictor, const OutputSett
     }
     if (settings->format != FORECASTS_STREAM)
         return output_commit(output);
+    stream_remove(predictor->study.stream, "forecast.");
+    if (predictor->borrowed)
+        TRY(stream_set_text(predictor->study.stream, "forecast.borrowed", forecasts.name));
     TRY(forecasts_write(predictor->study.stream, &forecasts));
     return stream_write(predictor->study.stream, output);
 }

@@ -9,6 +9,13 @@ static bool has_test_subjects(const Study *study) {
     return false;
 }
 
+static bool ranks_classes_alike(Names given, Names known) {
+    for (int k = 1; k < given.count; k++)
+        if (names_find(known, given.items[k]) < names_find(known, given.items[k - 1]))
+            return false;
+    return true;
+}
+
 static Status open_borrowed(Arena *arena, const Study *given, const char *path, Predictor *predictor) {
     Model model;
     TRY(model_load(arena, path, &model));
@@ -19,11 +26,22 @@ static Status open_borrowed(Arena *arena, const Study *given, const char *path, 
                     given->stream->source, path);
     Study unplanned = {.stream = given->stream, .cohort = given->cohort};
     TRY(align_study(arena, predictor->tests ? given : &unplanned, &model, &predictor->study));
+    if (predictor->tests && plan->task == TASK_CONVERT &&
+        !ranks_classes_alike(given->cohort.variables.classes, model.variables.classes))
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: has its classes in another order than %s, so its converters are not the model's; clean both "
+                    "tables alike",
+                    given->stream->source, path);
     for (int fold = 0; fold < study_folds(&predictor->study); fold++) {
         predictor->folds[predictor->fold_count] = fold;
         predictor->models[predictor->fold_count++] = model;
     }
     return STATUS_OK;
+}
+
+// Whether the study's own fills are not those that these forecasts need.
+static bool refills(const Predictor *predictor) {
+    return predictor->borrowed || !predictor->tests;
 }
 
 static Status open_own(Stream *stream, Predictor *predictor) {
@@ -38,7 +56,7 @@ static Status open_own(Stream *stream, Predictor *predictor) {
         }
     if (predictor->fold_count == 0)
         return STREAM_INVALID(stream, "none of its folds has a model");
-    if (predictor->refills)
+    if (refills(predictor))
         predictor->study.fills = (Fills){0};
     return STATUS_OK;
 }
@@ -47,8 +65,7 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
                       Predictor *predictor) {
     Study given;
     TRY(study_read(study, STAGE_CLEANED, &given));
-    *predictor = (Predictor){.tests = has_test_subjects(&given), .settings = *settings};
-    predictor->refills = model_path || !predictor->tests;
+    *predictor = (Predictor){.tests = has_test_subjects(&given), .borrowed = model_path != NULL, .settings = *settings};
     ALLOC(arena, predictor->folds, study_folds(&given));
     ALLOC(arena, predictor->models, study_folds(&given));
     return model_path ? open_borrowed(arena, &given, model_path, predictor) : open_own(study, predictor);
@@ -58,7 +75,7 @@ Status predictor_view(Arena *arena, const Predictor *predictor, int index, int f
     const Model *model = &predictor->models[index];
     TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
                         predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
-    if (predictor->refills)
+    if (refills(predictor))
         TRY(filler_apply(&model->filler, view, predictor->settings.hardware));
     forecaster_prepare_view(&model->forecaster.settings, model->filler.method, view);
     return STATUS_OK;

@@ -9,7 +9,7 @@ typedef struct {
     int32_t *folds; // that have a model
     Model *models;  // one for each of those
     bool tests;     // the plan has test subjects
-    bool refills;   // the study's own fills are not these models'
+    bool borrowed;  // the model is not the study's own
     ForecastSettings settings;
 } Predictor;
 

@@ -70,7 +70,7 @@ static Status read_fit(const Stream *stream, int fold, FoldRecord *record) {
     char name[TENSOR_NAME_SIZE];
     snprintf(name, sizeof name, "model.%d.fit", fold);
     const double *fit = NULL;
-    if (!stream_find(stream, name))
+    if (!stream_find(stream, name) || stream_text(stream, "forecast.borrowed"))
         return STATUS_OK;
     TRY(stream_get(stream, name, TYPE_F64, SHAPE(FIT_COUNT), &fit));
     memcpy(record->fit, fit, sizeof record->fit);
