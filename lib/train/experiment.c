@@ -44,6 +44,24 @@ static Status plan_fittings(Arena *arena, const Study *study, const Experiment *
     return STATUS_OK;
 }
 
+// Only what differs from the paper preset, so that a setting added by a later release leaves the identity as it is.
+static Status summarise_fitting(const Fitting *fitting, Stream *summary) {
+    Settings paper;
+    const char *prefix = NULL, *key = NULL;
+    TRY(settings_preset("paper", &paper));
+    TAKE(prefix, arena_printf(summary->arena, "%d.%d", fitting->fold, fitting->trial));
+    TRY(stream_set_text(summary, prefix, "fitted"));
+    for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
+        if (setting_value(setting, &fitting->settings) == setting_value(setting, &paper))
+            continue;
+        const char *text = NULL;
+        TAKE(key, arena_printf(summary->arena, "%s.%s", prefix, setting->name));
+        TAKE(text, setting_text(summary->arena, setting, &fitting->settings));
+        TRY(stream_set_text(summary, key, text));
+    }
+    return STATUS_OK;
+}
+
 static Status identify(Arena *arena, const Study *study, const Experiment *experiment, const Fitting *fittings,
                        int count, const char **identity) {
     SCOPED_ARENA(scratch);
@@ -53,12 +71,8 @@ static Status identify(Arena *arena, const Study *study, const Experiment *exper
     TRY(stream_digest(study->stream, digest));
     TRY(stream_create(&scratch, digest, &summary));
     TRY(stream_set_number(summary, "seed", (double)experiment->seed));
-    for (int i = 0; i < count; i++) {
-        const char *key = NULL, *text = NULL;
-        TAKE(key, arena_printf(&scratch, "%d.%d", fittings[i].fold, fittings[i].trial));
-        TRY(settings_format(&scratch, &fittings[i].settings, &text));
-        TRY(stream_set_text(summary, key, text));
-    }
+    for (int i = 0; i < count; i++)
+        TRY(summarise_fitting(&fittings[i], summary));
     *identity = digest;
     return stream_digest(summary, digest);
 }
