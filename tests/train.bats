@@ -186,3 +186,9 @@ interrupt() {
     between "$(score mauc <out.st)" 0.8 1
     between "$(score ece <out.st)" 0 0.04
 }
+
+@test "a checkpoint never takes the output's place" {
+    ern-train "${TINY[@]}" --checkpoint ./out.st "$STUDY" -o out.st
+    cmp out.st <(ern-train "${TINY[@]}" "$STUDY")
+    refuses 2 "needs a file" ern-train "${TINY[@]}" --checkpoint - --time-limit 0 "$STUDY"
+}

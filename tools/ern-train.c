@@ -3,9 +3,17 @@
 #include "train/experiment.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_TRIALS = 20 };
+
+static bool was_written_to(const Output *output, const char *path) {
+    struct stat written, named;
+    return fstat(fileno(output->file), &written) == 0 && stat(path, &named) == 0 && written.st_dev == named.st_dev &&
+           written.st_ino == named.st_ino;
+}
 
 static Status run(Arena *arena, int argc, char **argv) {
     const char *path = NULL, *preset = "default", *presets = NULL, *checkpoint = NULL, **texts = NULL;
@@ -36,6 +44,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(options_parse(arena, &command, argc, argv, &operands));
     if (isfinite(progress.time_limit) && !checkpoint)
         return FAIL(STATUS_USAGE, "--time-limit needs --checkpoint FILE");
+    if (checkpoint && strcmp(checkpoint, "-") == 0)
+        return FAIL(STATUS_USAGE, "--checkpoint needs a file, not a pipe");
     experiment.name = experiment.name ? experiment.name : preset;
     if (!*experiment.name)
         return FAIL(STATUS_USAGE, "--name: a model's name cannot be empty");
@@ -52,7 +62,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(study_load(arena, operands.items[0], STAGE_FILLED, &study));
     TRY(experiment_run(arena, &study, &experiment));
     TRY(stream_write(study.stream, output));
-    if (checkpoint && settings_use_network(&experiment.settings))
+    if (checkpoint && settings_use_network(&experiment.settings) && !was_written_to(output, checkpoint))
         unlink(checkpoint);
     return STATUS_OK;
 }
