@@ -94,3 +94,8 @@ scores_of() {
     small_table 30 | awk -F, -v OFS=, 'NR > 1 { $4 = (NR % 2 ? "" : "-") "3.4e38" } 1' | small_study | adni-norm -o huge.st
     between "$(adni-dump visits huge.st 2>/dev/null | pick score | sed -n 2p)" -1.2 -0.8
 }
+
+@test "only the flags that shape the filling network are offered" {
+    refuses 2 "--cost" adni-fill --cost 1
+    equal "$(adni-fill --help | grep -oE -- '--(step|calibrate|hidden)')" --hidden
+}

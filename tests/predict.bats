@@ -106,6 +106,7 @@ forecast() {
     done
     ern-train --preset constant "$TRAINED" -o constant.st
     refuses 2 "has no attention" ern-predict --attention constant.st
+    refuses 2 "only one of" ern-predict --attention --format tadpole "$TRAINED"
 }
 
 @test "a TADPOLE submission has 60 dated months for each subject, with ventricles over ICV" {

@@ -192,3 +192,8 @@ interrupt() {
     cmp out.st <(ern-train "${TINY[@]}" "$STUDY")
     refuses 2 "needs a file" ern-train "${TINY[@]}" --checkpoint - --time-limit 0 "$STUDY"
 }
+
+@test "visits too close for the grid name --step" {
+    small_table 30 | awk -F, -v OFS=, 'NR > 1 { $2 /= 360 } 1' | small_study | adni-norm | adni-fill --method forward -o days.st
+    refuses 65 "within one --step" ern-train --preset paper "${TINY[@]}" days.st
+}

@@ -6,6 +6,8 @@
 
 enum { NOT_GIVEN = -1 };
 
+static const char *NOT_FOR_FILLERS[] = {"step", "calibrate", "cost"};
+
 static Status run(Arena *arena, int argc, char **argv) {
     const char *path = NULL, *model_path = NULL, **texts = NULL;
     int method = NOT_GIVEN, preset = NOT_GIVEN, seed = 0;
@@ -22,7 +24,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     Command command = {"[FILE]", "Fill missing cells, fold by fold. Flags from --cell on shape the filling network.",
                        options, COUNT_OF(options), 1};
     Names operands, given;
-    TRY(add_setting_options(arena, &command, &texts));
+    TRY(add_setting_options(arena, &command, (Names){NOT_FOR_FILLERS, COUNT_OF(NOT_FOR_FILLERS)}, &texts));
     TRY(options_parse(arena, &command, argc, argv, &operands));
     if ((method != NOT_GIVEN) + (preset != NOT_GIVEN) + (model_path != NULL) > 1)
         return FAIL(STATUS_USAGE, "give only one of --method, --preset and -m");

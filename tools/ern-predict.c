@@ -35,6 +35,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(options_parse(arena, &command, argc, argv, &operands));
     if (shape.start && shape.format != FORECASTS_TADPOLE)
         return FAIL(STATUS_USAGE, "--start goes with --format tadpole");
+    if (attention && shape.format == FORECASTS_TADPOLE)
+        return FAIL(STATUS_USAGE, "give only one of --attention and --format tadpole");
     TRY(hardware_settle(&settings.hardware));
 
     Output *output = NULL;

@@ -13,13 +13,13 @@ Option device_option(Hardware *hardware) {
                     .help = "where networks run (default auto)"};
 }
 
-Status add_setting_options(Arena *arena, Command *command, const char ***texts) {
+Status add_setting_options(Arena *arena, Command *command, Names left_out, const char ***texts) {
     Option *options = NULL;
     ALLOC(arena, options, command->option_count + SETTING_COUNT);
     ALLOC(arena, *texts, SETTING_COUNT);
     memcpy(options, command->options, (size_t)command->option_count * sizeof *options);
     for (int i = 0; i < SETTING_COUNT; i++)
-        if (SETTINGS[i].methods)
+        if (SETTINGS[i].methods && names_find(left_out, SETTINGS[i].name) < 0)
             options[command->option_count++] =
                 (Option){SETTINGS[i].name, OPTION_TEXT, &(*texts)[i], SETTINGS[i].value, .help = SETTINGS[i].help};
     command->options = options;

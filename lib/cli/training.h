@@ -6,8 +6,8 @@
 
 Option device_option(Hardware *hardware);
 
-// Adds an option for each setting after the command's own. `texts` gets what was typed, by the setting's index.
-Status add_setting_options(Arena *arena, Command *command, const char ***texts);
+// Adds an option for each setting but those left out. `texts` gets what was typed, by the setting's index.
+Status add_setting_options(Arena *arena, Command *command, Names left_out, const char ***texts);
 
 // Applies what was typed over a preset. A flag that means nothing to it is ignored with a note. `given` names them.
 Status choose_settings(Arena *arena, const char *preset, const char **texts, Settings *settings, Names *given);

@@ -101,8 +101,9 @@ static Status enrol(Arena *arena, const Study *study, Fitting *fitting, const Fi
         TRY(subjects_with_queries(arena, model.training, &trainee->training));
         TRY(subjects_with_queries(arena, model.asked, &trainee->validation));
         if (trainee->training.count == 0)
-            return FAIL(STATUS_BAD_DATA, "%s: no training subject of fold %d has a later visit to learn from",
-                        study->stream->source, fitting->fold);
+            return FAIL(STATUS_BAD_DATA, "%s: no training subject of fold %d has a later visit to learn from%s",
+                        study->stream->source, fitting->fold,
+                        fitting->settings.method == METHOD_GRID ? "; visits within one --step count as one" : "");
         if (fitting->bagged)
             draw_bag(fitting, trainee);
         TRY(trainee_start(arena, trainee));
