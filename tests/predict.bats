@@ -193,4 +193,6 @@ forecast() {
     ern-predict -m svm.st own.st -o borrowed.st
     equal "$(ern-metrics --format tsv borrowed.st)" "$(ern-predict -m svm.st filled.st | ern-metrics --format tsv)"
     cmp own.st <(ern-predict borrowed.st)
+    equal "$(ern-train "${TINY[@]}" filled.st | ern-predict -m svm.st | ern-metrics --table training --format tsv |
+        cut -f1 | sed -n 2p)" default
 }

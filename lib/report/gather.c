@@ -44,7 +44,8 @@ static Status add_stream(Gatherer *gatherer, Arena *scratch, Input input, const 
     Stream *stream = NULL;
     Entrant *entrant = NULL;
     TRY(stream_read(scratch, input, "study", &stream));
-    const char *names[] = {name, stream_text(stream, "forecast.name"), stream_text(stream, "model.name"), "model"};
+    const char *names[] = {name, gatherer->gathering->logs_only ? NULL : stream_text(stream, "forecast.name"),
+                           stream_text(stream, "model.name"), "model"};
     for (int i = 0; !name; i++)
         name = names[i];
     TRY(enter_file(gatherer, name, input.name, true, &entrant));
