@@ -45,7 +45,7 @@ static void convert_values(const View *view, const float *raw, float *latest, fl
     }
 }
 
-static void copy_subject(const Study *study, int fold, Purpose purpose, int index, View *view) {
+static void copy_subject(const Study *study, int fold, Purpose purpose, int index, float *latest, View *view) {
     const Cohort *cohort = &study->cohort;
     int subject = view->subject[index], visits = cohort_visits_of(cohort, subject);
     int columns = column_count(view->variables), levels = level_count(view->variables);
@@ -53,7 +53,6 @@ static void copy_subject(const Study *study, int fold, Purpose purpose, int inde
     view->cut[index] = planned ? study->plan.history[subject] : visits;
     view->inputs[index] = held_out ? view->cut[index] : visits;
     view->outcome[index] = planned && purpose != PURPOSE_TEST ? study->plan.outcome[subject] : NO_LABEL;
-    float latest[MAX_COLUMNS];
     for (int marker = 0; marker < view->variables->markers.count; marker++)
         latest[marker] = NAN;
     for (int i = 0; i < visits; i++) {
@@ -95,8 +94,10 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
     ALLOC(arena, view->label, view->row_count);
     ALLOC(arena, view->values, (size_t)view->row_count * (size_t)column_count(view->variables));
     ALLOC(arena, view->levels, (size_t)view->row_count * (size_t)level_count(view->variables));
+    float *latest = NULL;
+    ALLOC(arena, latest, view->variables->markers.count);
     for (int index = 0; index < view->subject_count; index++)
-        copy_subject(study, fold, purpose, index, view);
+        copy_subject(study, fold, purpose, index, latest, view);
     return STATUS_OK;
 }
 

@@ -29,10 +29,6 @@ Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting
     return STATUS_OK;
 }
 
-Status diverged_failure(const Fitting *fitting) {
-    return FAIL(STATUS_FAILURE, "fold %d: the loss is no longer finite; lower --rate, or set --clip", fitting->fold);
-}
-
 static Status encode(Arena *arena, const Study *study, const Fitting *fitting, Purpose purpose, bool held_out,
                      const Sequences **encoded) {
     SCOPED_ARENA(scratch);
@@ -138,7 +134,7 @@ Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, H
     }
     TRY(train_all(trainees, total, hardware, supervisor));
     for (Fitting *fitting = fittings; fitting < fittings + count; fitting++)
-        for (int member = 0; fitting->members && member < fitting->settings.members; member++) {
+        for (int member = 0; fitting->forecaster.network && member < fitting->settings.members; member++) {
             size_t size = (size_t)fitting->forecaster.network->weight_count;
             memcpy(fitting->forecaster.weights + (size_t)member * size, fitting->members[member].kept,
                    size * sizeof(float));

@@ -26,4 +26,6 @@ Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting
 
 Status fitting_view(Arena *arena, const Study *study, const Fitting *fitting, Purpose purpose, View *view);
 
-Status diverged_failure(const Fitting *fitting);
+static inline Status diverged_failure(const Fitting *fitting) {
+    return FAIL(STATUS_FAILURE, "fold %d: the loss is no longer finite; lower --rate, or set --clip", fitting->fold);
+}
