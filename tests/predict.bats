@@ -188,7 +188,7 @@ forecast() {
 
 @test "forecasting again replaces the forecasts, and a model file is not credited with the study's training scores" {
     small_table 90 | small_study | adni-split --task convert | adni-norm | adni-fill --method forward -o filled.st
-    ern-train --preset svm filled.st -o svm.st
+    ern-train --preset svm --fold 0 filled.st -o svm.st
     ern-train --preset constant filled.st | ern-predict -o own.st
     ern-predict -m svm.st own.st -o borrowed.st
     equal "$(ern-metrics --format tsv borrowed.st)" "$(ern-predict -m svm.st filled.st | ern-metrics --format tsv)"
