@@ -1,0 +1,59 @@
+# Files of format version 1, which every later release must open. They are never made again: a new version adds its
+# own. These commands made them, in tests/formats:
+#
+#   invented() {
+#       adni-sim --subjects 30 --seed "$1" --tidy | adni-clean --markers MMSE,Hippocampus --covariates AGE
+#   }
+#   paper='--preset paper --hidden 4 --head 4 --step 6 --epochs 4 --rate 0.02'
+#   invented 1 | adni-split | adni-norm | adni-fill --preset paper | ern-train $paper | ern-predict -o v1-study.st
+#   ern-predict --format csv v1-study.st -o v1-study.csv
+#   ern-metrics --format tsv v1-study.st | awk -v OFS=, '$2 == "pooled" && $3 ~ /^(n|mauc|bca|brier)$/ { print $1, $3, $4 }' >v1-scores.csv
+#   ern-train $paper --checkpoint v1.ckpt --time-limit 0 v1-study.st -o unused.st
+#   invented 2 | adni-split --deploy | adni-norm | adni-fill --hidden 4 --head 4 --epochs 20 |
+#       ern-train --hidden 4 --head 4 --members 2 --epochs 40 --batch 8 | adni-dump model -o v1-model.ern
+#   printf '%s\n' RID,Month_bl,DX,MMSE,Hippocampus,ICV,AGE 1,0,CN,29,7000,1500000,72 1,12,,27,,,72 1,24,MCI,,6500,,72 >patient.csv
+#   adni-clean patient.csv | ern-predict -m v1-model.ern --months 24 --format csv -o v1-patient.csv
+
+load helpers
+load forecast
+
+FILES=$ROOT/tests/formats
+
+# agrees RECORDED: the CSV on standard input has the same words, and numbers within 1e-4, or that share of larger ones.
+agrees() {
+    equal "$(awk -F, 'function size(x) { return x < 0 ? -x : x }
+        NR == FNR { recorded[++rows] = $0; next }
+        {
+            if (split(recorded[++read], cells, ",") != NF) print "line", read, "has other columns"
+            for (i = 1; i <= NF; i++) {
+                numbers = cells[i] ~ /^-?[0-9]/ && $i ~ /^-?[0-9]/
+                if (numbers ? size($i - cells[i]) > 1e-4 * (size($i) > 1 ? size($i) : 1) : $i != cells[i])
+                    print "line", read, "has", $i, "for", cells[i]
+            }
+        }
+        END { if (read != rows) print read + 0, "lines for", rows }' "$1" -)" ""
+}
+
+@test "a study of version 1 scores as recorded" {
+    ern-metrics --format tsv "$FILES/v1-study.st" |
+        awk -v OFS=, '$2 == "pooled" && $3 ~ /^(n|mauc|bca|brier)$/ { print $1, $3, $4 }' | agrees "$FILES/v1-scores.csv"
+}
+
+@test "a study and a model of version 1 forecast as recorded, on any instruction set" {
+    for setting in -uTAERN_ISA TAERN_ISA=portable; do
+        env $setting ern-predict --format csv "$FILES/v1-study.st" | agrees "$FILES/v1-study.csv"
+        adni-clean "$FILES/patient.csv" | env $setting ern-predict -m "$FILES/v1-model.ern" --months 24 --format csv |
+            agrees "$FILES/v1-patient.csv"
+    done
+}
+
+@test "a checkpoint of version 1 resumes, and ends as the unbroken run did" {
+    cp "$FILES/v1.ckpt" run.ckpt
+    run -0 ern-train --preset paper --hidden 4 --head 4 --step 6 --epochs 4 --rate 0.02 --checkpoint run.ckpt \
+        "$FILES/v1-study.st" -o resumed.st
+    contains "$output" "run.ckpt: resuming"
+    losses() { ern-metrics --table training --format tsv "$1" | tr '\t' , | pick epoch loss; }
+    losses "$FILES/v1-study.st" >unbroken.csv
+    between "$(sed -n 's/^4,//p' unbroken.csv)" 0 100
+    losses resumed.st | agrees unbroken.csv
+}
