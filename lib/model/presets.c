@@ -10,7 +10,7 @@ static const Preset PRESETS[] = {
     {"default", "paper",
      "method=visit hidden=16 head=64 blank-start=on direct=on candidate-bias=0 loss=log loss-weight=1 "
      "attention-dropout=0 "
-     "head-dropout=0.2 sparse-share=0.25 rate=7e-3 decay=0 prior=3 average=0.95 epochs=150 patience=15 "
+     "head-dropout=0.2 sparse-share=0.25 rate=7e-3 decay=0 prior=4 marker-weight=2 average=0.95 epochs=150 patience=15 "
      "validate-every=1 select=log-loss members=5 calibrate=on"},
     {"paper", NULL,
      "method=grid targets=later cell=fastgrnn layers=1 hidden=256 attention=on head=64 direct=off step=1 "

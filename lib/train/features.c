@@ -4,13 +4,15 @@
 
 // A row is the class shares, these, each marker's features, each covariate's, then the visit's times.
 enum { DIAGNOSIS_NOW, DIAGNOSIS_SEEN, DIAGNOSIS_FEATURES };
-enum { MARKER_VALUE, MARKER_SEEN, MARKER_FILLED, MARKER_TREND, MARKER_FEATURES };
+enum { MARKER_VALUE, MARKER_SEEN, MARKER_FILLED, MARKER_TREND, MARKER_LOWEST, MARKER_HIGHEST, MARKER_FEATURES };
 enum { COVARIATE_VALUE, COVARIATE_SEEN, COVARIATE_FEATURES };
 enum { TIME_GAP, TIME_SINCE_FIRST, TIME_FEATURES };
 
 // Weight decay is the same for all weights, so a feature's scale is how far it is trusted before the data speak. The
 // diagnosis needs large weights; a gap in the record, or a covariate, should not get them by chance.
 #define DIAGNOSIS_SCALE 6.0F
+#define VALUE_SCALE 0.7F
+#define EXTREME_SCALE 0.5F
 #define FILLED_SCALE 0.5F
 #define COVARIATE_SCALE 0.6F
 
@@ -56,16 +58,20 @@ static void describe_marker(const View *view, int first, int end, int marker, Se
     int level = view->variables->classes.count + marker, offset = first_feature(view->variables, marker);
     while (first < end && isnan(view_values(view, first)[marker]))
         first++;
-    float start = 0, trend = 0;
+    float start = 0, trend = 0, lowest = INFINITY, highest = -INFINITY;
     for (int row = first; row < end; row++) {
         float *features = features_at(data, row) + offset, value = squash(view_levels(view, row)[level]);
         bool filled = isnan(view_values(view, row)[marker]);
         start = row == first ? value : start;
         trend = filled ? trend : (value - start) / (1 + (view->month[row] - view->month[first]) / 12);
-        features[MARKER_VALUE] = value;
+        lowest = !filled && value < lowest ? value : lowest;
+        highest = !filled && value > highest ? value : highest;
+        features[MARKER_VALUE] = VALUE_SCALE * value;
         features[MARKER_SEEN] = 1;
         features[MARKER_FILLED] = filled ? FILLED_SCALE : 0;
         features[MARKER_TREND] = trend;
+        features[MARKER_LOWEST] = EXTREME_SCALE * lowest;
+        features[MARKER_HIGHEST] = EXTREME_SCALE * highest;
         if (data->size.markers)
             data->levels[(ptrdiff_t)row * padded(level_count(view->variables)) + level] = view_levels(view, row)[level];
     }
