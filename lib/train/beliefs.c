@@ -3,7 +3,6 @@
 #include "model/losses/scored.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     int label;         // the latest

@@ -3,7 +3,6 @@
 #include "train/features.h"
 
 #include <math.h>
-#include <string.h>
 
 Dimensions network_dimensions(const Settings *settings, const Variables *variables) {
     int features = settings->method == METHOD_VISIT ? feature_count(variables) : level_count(variables);

@@ -2,8 +2,6 @@
 
 #include "stream/safetensors.h"
 
-#include <string.h>
-
 bool model_present(const Stream *stream, int fold) {
     char key[64];
     snprintf(key, sizeof key, "model.%d.settings", fold);

@@ -3,7 +3,6 @@
 #include "base/random.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char *DEFAULT_RANGES[] = {"rate=3e-4:1e-2",      "decay=1e-6:0.3",       "input-dropout=0:0.4",
                                        "state-dropout=0:0.5", "hidden=32,64,128,256", "loss-weight=0.5:5",
