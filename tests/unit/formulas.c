@@ -45,7 +45,7 @@ static void focal_values(void **state) {
 static void no_evidence_is_full_uncertainty(void **state) {
     (void)state;
     float p[3];
-    NEAR(evidential_belief(3, (const float[]){-1, 0, -7}, p), 1);
+    NEAR(evidential_belief(3, (const float[]){-1, 0, -7}, p), 1.0);
     for (int k = 0; k < 3; k++)
         NEAR(p[k], 1. / 3);
 }
