@@ -4,7 +4,7 @@
 #   SEEDS="0 1 2"    of training
 #   SPLIT_SEED=N     use other folds than the given ones, which are kept back from development
 #   SUBJECTS=1737    in the invented cohort
-#   PARTS="real invented filling"
+#   PARTS="real invented filling"; also comparison, which is every method on the real cohorts with the first seed
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -47,6 +47,23 @@ real() {
         done
         scores "$cohort" "L2C-XGBoost=$COHORTS/$cohort.l2c.csv"
     done | awk -f "$here/scores.awk"
+}
+
+comparison() {
+    for cohort in pbcseq paquid; do
+        planned "$cohort" "$COHORTS/$cohort.tidy.csv" >"$work/planned.st"
+        trained "${seeds[0]}" <"$work/planned.st" | ern-predict -o "$work/default.st"
+        adni-norm "$work/planned.st" | adni-fill --preset paper -o "$work/study.st"
+        local models=("$work/default.st" "L2C-XGBoost=$COHORTS/$cohort.l2c.csv")
+        for preset in paper ern no-avuc minimalrnn gru lstm lss svm constant; do
+            ern-train --preset $preset --step 6 --seed "${seeds[0]}" "$work/study.st" | ern-predict -o "$work/$preset.st"
+            models+=("$work/$preset.st")
+        done
+        echo "$cohort"
+        ern-metrics --table comparison --metrics mauc,bca,ece,brier --bootstrap 2000 --decimals 3 "${models[@]}"
+        ern-metrics --metrics mauc,ece --groups pooled --decimals 3 --against L2C-XGBoost "${models[@]:0:2}"
+        ern-metrics --metrics mauc,ece --groups pooled --decimals 3 --against paper "${models[@]:2:3}"
+    done
 }
 
 # only A,B,..: those columns of a table that has no quotes.
@@ -111,8 +128,8 @@ echo "Means over seeds ${seeds[*]}${SPLIT_SEED:+; our folds are from seed $SPLIT
 for part in ${PARTS:-real invented filling}; do
     echo
     case $part in
-    real | filling) if [[ -n ${COHORTS:-} ]]; then "$part"; else echo "$part: skipped, as COHORTS is not set"; fi ;;
+    real | filling | comparison) if [[ -n ${COHORTS:-} ]]; then "$part"; else echo "$part: skipped, as COHORTS is not set"; fi ;;
     invented) invented ;;
-    *) echo "accuracy: PARTS: $part is not one of real, invented and filling" >&2 && exit 2 ;;
+    *) echo "accuracy: PARTS: $part is not one of real, invented, filling and comparison" >&2 && exit 2 ;;
     esac
 done
