@@ -19,6 +19,16 @@ typedef struct {
     int threads;
 } CpuEngine;
 
+// Only OpenBLAS's threaded builds have this.
+int blas_thread_shutdown_(void) __attribute__((weak));
+
+// Our threads call BLAS singly. Its own pool would never get work, but would spin for its first tenth of a second.
+__attribute__((constructor)) static void keep_blas_serial(void) {
+    openblas_set_num_threads(1);
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
+}
+
 static Status choose_kernels(RunRequest **chosen) {
     const struct {
         const char *name;
@@ -131,7 +141,6 @@ Status cpu_engine_open(Arena *arena, const EngineModel *models, int count, int t
     *cpu = (CpuEngine){.engine = {run, fetch, REQUESTS_PER_THREAD * threads}, .threads = threads};
     *engine = &cpu->engine;
     TRY(choose_kernels(&cpu->run_request));
-    openblas_set_num_threads(1);
     omp_set_max_active_levels(2);
     ALLOC(arena, cpu->models, count);
     for (int i = 0; i < count; i++)
