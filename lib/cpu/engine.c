@@ -6,10 +6,9 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 // A thread needs a few subjects of each batch to be worth its waits.
-enum { SUBJECTS_PER_THREAD = 4, REQUESTS_PER_THREAD = 16, HUGE_PAGE = 2 << 20 };
+enum { SUBJECTS_PER_THREAD = 4, REQUESTS_PER_THREAD = 16 };
 
 typedef struct {
     Engine engine;
@@ -128,10 +127,6 @@ static Status allocate_space(Arena *arena, const CpuModel *models, int count, Wo
     ALLOC(arena, space->transposed, trains ? transposed : 0);
     ALLOC(arena, space->gradient, trains ? weights : 0);
     ALLOC(arena, space->table, BATCH_COLUMNS * (subjects + 1));
-    // Only a hint: a step touches a row of every buffer for every subject, each on a different small page.
-    size_t skipped = -(uintptr_t)space->work % HUGE_PAGE, bytes = work * sizeof *space->work;
-    if (trains && bytes > skipped)
-        madvise((char *)space->work + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     return STATUS_OK;
 }
 

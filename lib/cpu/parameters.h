@@ -32,13 +32,16 @@ static void fetch_next_run(Block *block, Coming *next) {
     next->fetched += LANE_COUNT;
 }
 
-// gradient = input^T delta, on cached copies of a run of the batch's rows. For these shapes it beats OpenBLAS.
+// gradient = input^T delta, on cached copies of a run of the batch's rows. It is level with OpenBLAS's AVX-512
+// kernel, but does not depend on OpenBLAS choosing that one, and it serves bfloat16 too.
 static void outer_products(float *gradient, const Parameter *parameter, const float *input, const float *delta,
                            int count, Piece piece) {
     enum { RUN = 128, BAND = 8 * BLOCK_ROWS };
     _Alignas(64) float panels[PIECE_COLUMNS / PANEL][RUN / TERMS * PANEL], band[RUN / TERMS * BAND];
     float *out[BAND];
     const float *in[BAND];
+    // A copy of the inputs pays only if several panels read it.
+    bool copies = TERMS > 1 || piece.columns > PANEL;
     for (ptrdiff_t first = 0; first < count; first += RUN) {
         int depth = min_int(RUN, count - (int)first);
         for (int column = 0; column < piece.columns; column += PANEL)
@@ -48,15 +51,24 @@ static void outer_products(float *gradient, const Parameter *parameter, const fl
                        parameter, piece.columns, 0};
         for (int top = 0; top < parameter->rows; top += BAND) {
             int rows = min_int(BAND, parameter->rows - top);
-            pack_panel(band, input + first * parameter->input.width + top, parameter->input.width, depth, padded(rows));
+            const float *inputs = input + first * parameter->input.width + top;
+            if (copies)
+                pack_panel(band, inputs, parameter->input.width, depth, padded(rows));
             for (int r = 0; r < rows; r++) {
                 out[r] = gradient + (ptrdiff_t)(top + r) * parameter->width;
-                in[r] = band + r;
+                in[r] = (copies ? band : inputs) + r;
             }
             for (int column = 0; column < piece.columns; column += PANEL)
                 for (int r = 0; r < rows; r += BLOCK_ROWS) {
-                    Block block = {out + r,   in + r, column, padded(rows), panels[column / PANEL], depth,
-                                   first > 0, band,   0};
+                    Block block = {out + r,
+                                   in + r,
+                                   column,
+                                   copies ? padded(rows) : parameter->input.width,
+                                   panels[column / PANEL],
+                                   depth,
+                                   first > 0,
+                                   band,
+                                   0};
                     fetch_next_run(&block, &next);
                     multiply_block(&block, min_int(BLOCK_ROWS, rows - r), min_int(PANEL, piece.columns - column));
                 }

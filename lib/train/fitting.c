@@ -4,8 +4,6 @@
 #include "train/encode.h"
 #include "train/svm.h"
 
-#include <string.h>
-
 enum { BAG_PARTS = 5 };
 enum { DRAW_BAGS, DRAW_MEMBERS };
 
@@ -93,6 +91,7 @@ static Status enrol(Arena *arena, const Study *study, Fitting *fitting, const Fi
                              .fold = fitting->fold,
                              .trial = fitting->trial,
                              .member = member,
+                             .kept = fitting->forecaster.weights + (ptrdiff_t)member * model.network->weight_count,
                              .key = random_key(random_key(fitting->key, DRAW_MEMBERS), (uint64_t)member)};
         TRY(subjects_with_queries(arena, model.training, &trainee->training));
         TRY(subjects_with_queries(arena, model.asked, &trainee->validation));
@@ -134,11 +133,7 @@ Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, H
     }
     TRY(train_all(trainees, total, hardware, supervisor));
     for (Fitting *fitting = fittings; fitting < fittings + count; fitting++)
-        for (int member = 0; fitting->forecaster.network && member < fitting->settings.members; member++) {
-            size_t size = (size_t)fitting->forecaster.network->weight_count;
-            memcpy(fitting->forecaster.weights + (size_t)member * size, fitting->members[member].kept,
-                   size * sizeof(float));
+        for (int member = 0; fitting->forecaster.network && member < fitting->settings.members; member++)
             fitting->diverged |= trainee_state(&fitting->members[member]) == TRAINEE_DIVERGED;
-        }
     return STATUS_OK;
 }

@@ -21,7 +21,6 @@ Status trainee_start(Arena *arena, Trainee *trainee) {
     EngineModel *model = &trainee->model;
     size_t size = (size_t)model->network->weight_count;
     ALLOC(arena, model->state, STATE_ARRAYS * size);
-    ALLOC(arena, trainee->kept, size);
     ALLOC(arena, trainee->log, settings_of(trainee)->epochs * LOG_COLUMN_COUNT);
     ALLOC(arena, trainee->order, trainee->training.count);
     network_initialise(model->network, random_key(trainee->key, DRAW_WEIGHTS), model->state);

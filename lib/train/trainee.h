@@ -35,7 +35,7 @@ typedef struct {
     int32_t *order; // this epoch's shuffle of the training subjects
 } Trainee;
 
-// Needs all but the standing, the arrays and the model's state to be set.
+// Needs all but the standing, the log, the order and the model's state to be set.
 Status trainee_start(Arena *arena, Trainee *trainee);
 
 static inline int trainee_epoch(const Trainee *trainee) {
