@@ -197,3 +197,16 @@ interrupt() {
     small_table 30 | awk -F, -v OFS=, 'NR > 1 { $2 /= 360 } 1' | small_study | adni-norm | adni-fill --method forward -o days.st
     refuses 65 "within one --step" ern-train --preset paper "${TINY[@]}" days.st
 }
+
+@test "bfloat16 products give nearly the same model, and an unknown instruction set is refused" {
+    TAERN_ISA=mmx refuses 2 "TAERN_ISA=mmx is not one of" ern-train "${TINY[@]}" "$STUDY"
+    grep -qw avx512_bf16 /proc/cpuinfo || skip "the processor has no bfloat16 products"
+    for flags in "--hidden 21" "--preset paper --hidden 300 --step 6" "--preset lstm --hidden 70 --step 6"; do
+        for set in avx512 bf16; do
+            # shellcheck disable=SC2086
+            TAERN_ISA=$set ern-train $flags --epochs 3 --fold 0 "$STUDY" |
+                TAERN_ISA=$set ern-predict --format csv | pick p_AD >$set.csv
+        done
+        between "$(paste -d, avx512.csv bf16.csv | awk -F, '{ sum += ($1 - $2) ^ 2 } END { print sqrt(sum / NR) }')" 1e-7 0.003
+    done
+}
