@@ -45,6 +45,13 @@ Status conformal_set_limits(const View *view, const Questions *questions, const 
     }
     // Subjects are what is exchangeable, so each weighs 1, and so does the unseen one that might be worse than all.
     take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, limits);
+    // That covers the average subject. The average visit is further off and harder, and must be covered too.
+    float by_visit[SET_LEVELS];
+    for (int i = 0; i < count; i++)
+        errors[i].weight = (float)subjects / (float)count;
+    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, by_visit);
+    for (int level = 0; level < SET_LEVELS; level++)
+        limits[level] = fmaxf(limits[level], by_visit[level]);
     return STATUS_OK;
 }
 
