@@ -24,21 +24,21 @@ endif
 export PATH := $(abspath $(BUILD))/bin:$(PATH)
 
 # The CPU engine's kernels are built once for each instruction set, and the program picks one as it starts.
-KERNEL_SOURCE := $(wildcard lib/cpu/kernels.c)
+KERNEL_SOURCE := lib/cpu/kernels.c
 KERNEL_SETS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512 bf16)
 KERNEL_OPTIMISE := -O3
 KERNEL_FLAGS_avx2 := -mavx2 -mfma
 KERNEL_FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 KERNEL_FLAGS_bf16 := $(KERNEL_FLAGS_avx512) -mavx512bf16
-KERNEL_OBJECTS := $(if $(KERNEL_SOURCE),$(KERNEL_SETS:%=$(BUILD)/lib/cpu/kernels-%.o))
+KERNEL_OBJECTS := $(KERNEL_SETS:%=$(BUILD)/lib/cpu/kernels-%.o)
 
 LIB_SOURCES := $(filter-out $(KERNEL_SOURCE),$(wildcard lib/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o) $(KERNEL_OBJECTS)
 TOOLS := $(basename $(notdir $(wildcard tools/*.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 
-# A folder's own rules may add targets, and add to LIB_OBJECTS, ALL_CPPFLAGS and LIBS.
-include make/cuda.mk $(wildcard lib/*/*.mk tests/*/*.mk)
+# It adds to LIB_OBJECTS and LIBS.
+include make/cuda.mk
 
 all: $(PROGRAMS) $(BUILD)/share/taern $(if $(RUNTIME),$(BUILD)/lib/taern)
 

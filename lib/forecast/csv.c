@@ -52,12 +52,6 @@ static void write_numbers(FILE *file, const float *values, int count) {
     }
 }
 
-static void write_class(FILE *file, Names classes, int label) {
-    putc(',', file);
-    if (label != NO_LABEL)
-        table_write_text(file, classes.items[label]);
-}
-
 static float fold_number(int fold) {
     return fold == NO_FOLD ? NAN : (float)fold;
 }
@@ -68,9 +62,9 @@ static void write_row(FILE *file, const Cohort *cohort, const Forecasts *f, ptrd
     table_write_text(file, cohort->subjects.items[f->subject[row]]);
     // A horizon is a difference of months, whose last digits are rounding.
     write_numbers(file, (float[]){fold_number(f->fold[row]), f->month[row], rintf(f->horizon[row] * 1e3F) / 1e3F}, 3);
-    write_class(file, f->classes, f->truth[row]);
+    table_add_name(file, f->classes, f->truth[row]);
     write_numbers(file, f->probability + row * classes, classes);
-    write_class(file, f->classes, f->predicted[row]);
+    table_add_name(file, f->classes, f->predicted[row]);
     write_numbers(file, f->uncertainty + row, 1);
     char *end = set;
     for (int k = 0; k < classes; k++)

@@ -1,5 +1,6 @@
 #include "prepare/normalise.h"
 
+#include "base/moments.h"
 #include "study/view.h"
 
 #include <float.h>
@@ -38,19 +39,13 @@ static float find_reach(const View *view, int column, float mean, float sd, doub
 }
 
 static void fit_column(const View *view, int column, Statistics statistics) {
-    double count = 0, mean = 0, squares = 0;
-    for (int row = 0; row < view->row_count; row++) {
-        double value = view_values(view, row)[column];
-        if (!isfinite(value))
-            continue;
-        double step = value - mean;
-        mean += step / ++count;
-        squares += step * (value - mean);
-    }
-    float sd = count > 1 ? (float)fmin(sqrt(squares / (count - 1)), FLT_MAX) : 0;
-    statistics.mean[column] = count > 1 ? (float)mean : NAN;
+    Moments moments = {0};
+    for (int row = 0; row < view->row_count; row++)
+        moments_add(&moments, view_values(view, row)[column]);
+    float sd = moments.count > 1 ? (float)fmin(moments_sd(moments), FLT_MAX) : 0;
+    statistics.mean[column] = moments.count > 1 ? (float)moments.mean : NAN;
     statistics.sd[column] = isnormal(sd) ? sd : 1;
-    statistics.reach[column] = find_reach(view, column, statistics.mean[column], statistics.sd[column], count);
+    statistics.reach[column] = find_reach(view, column, statistics.mean[column], statistics.sd[column], moments.count);
     statistics.bounds[2 * (ptrdiff_t)column] = find_bound(view, column, 1);
     statistics.bounds[2 * (ptrdiff_t)column + 1] = find_bound(view, column, -1);
 }

@@ -1,5 +1,6 @@
 #include "report/describe.h"
 
+#include "base/moments.h"
 #include "study/plan.h"
 
 #include <jansson.h>
@@ -42,38 +43,6 @@ Status describe_stream(const Stream *stream, Sheet *sheet) {
     return STATUS_OK;
 }
 
-// Welford's running mean and sum of squared deviations.
-typedef struct {
-    double count, mean, squares;
-} Tally;
-
-static void tally_add(Tally *tally, double value) {
-    if (isnan(value))
-        return;
-    double step = value - tally->mean;
-    tally->mean += step / ++tally->count;
-    tally->squares += step * (value - tally->mean);
-}
-
-static double tally_mean(Tally tally) {
-    return tally.count > 0 ? tally.mean : NAN;
-}
-
-static double tally_sd(Tally tally) {
-    return tally.count > 1 ? sqrt(tally.squares / (tally.count - 1)) : NAN;
-}
-
-static float cell_value(const Cohort *cohort, int visit, int column) {
-    return cohort->values[(size_t)visit * (size_t)column_count(&cohort->variables) + (size_t)column];
-}
-
-static float first_value(const Cohort *cohort, int subject, int column) {
-    float value = NAN;
-    for (int visit = cohort->offsets[subject]; isnan(value) && visit < cohort->offsets[subject + 1]; visit++)
-        value = cell_value(cohort, visit, column);
-    return value;
-}
-
 enum { ROW_VISITS, ROW_FOLLOW_UP, ROW_WORSENED, FIRST_COLUMN_ROW };
 static const char *const ROW_NAMES[FIRST_COLUMN_ROW] = {"visits", "months followed", "worsened"};
 
@@ -90,7 +59,7 @@ static const char *row_name(const Variables *variables, int row) {
 typedef struct {
     Names groups; // the classes, then "all"
     int rows;
-    Tally *tallies; // [rows, groups]
+    Moments *tallies; // [rows, groups]
 } Demographics;
 
 static void tally_subject(const Cohort *cohort, int subject, Demographics *table) {
@@ -103,16 +72,17 @@ static void tally_subject(const Cohort *cohort, int subject, Demographics *table
     const double course[FIRST_COLUMN_ROW] = {last - first + 1, cohort->month[last],
                                              start == NO_LABEL ? NAN : (double)worsened};
     for (int row = 0; row < table->rows; row++) {
-        double value =
-            row < FIRST_COLUMN_ROW ? course[row] : first_value(cohort, subject, column_of_row(&cohort->variables, row));
-        Tally *tallies = table->tallies + row * table->groups.count;
-        tally_add(&tallies[table->groups.count - 1], value);
+        double value = row < FIRST_COLUMN_ROW
+                           ? course[row]
+                           : cohort_first_value(cohort, subject, column_of_row(&cohort->variables, row));
+        Moments *tallies = table->tallies + row * table->groups.count;
+        moments_add(&tallies[table->groups.count - 1], value);
         if (start != NO_LABEL)
-            tally_add(&tallies[start], value);
+            moments_add(&tallies[start], value);
     }
 }
 
-static const char *tally_figure(Arena *arena, Tally tally, bool is_share) {
+static const char *tally_figure(Arena *arena, Moments tally, bool is_share) {
     int decimals = fabs(tally.mean) >= 1000 ? 0 : fabs(tally.mean) >= 10 ? 1 : fabs(tally.mean) >= 0.1 ? 2 : 4;
     if (tally.count == 0)
         return "NA";
@@ -120,7 +90,7 @@ static const char *tally_figure(Arena *arena, Tally tally, bool is_share) {
         return arena_printf(arena, "%.0f (%.1f%%)", tally.mean * tally.count, 100 * tally.mean);
     if (tally.count == 1)
         return arena_printf(arena, "%.*f", decimals, tally.mean);
-    return arena_printf(arena, "%.*f ± %.*f", decimals, tally.mean, decimals, tally_sd(tally));
+    return arena_printf(arena, "%.*f ± %.*f", decimals, tally.mean, decimals, moments_sd(tally));
 }
 
 static Status group_by_column(Arena *arena, const Variables *variables, const Demographics *table, Sheet *sheet) {
@@ -158,29 +128,29 @@ Status describe_demographics(Arena *arena, const Cohort *cohort, SheetFormat for
         return group_by_column(arena, variables, &table, sheet);
     TRY(sheet_create_from(arena, "variable,group,n,mean,sd", sheet));
     for (int cell = 0; cell < table.rows * groups; cell++) {
-        Tally tally = table.tallies[cell];
+        Moments tally = table.tallies[cell];
         TRY(SHEET_ADD(sheet, TEXT_CELL(row_name(variables, cell / groups)),
                       TEXT_CELL(table.groups.items[cell % groups]), COUNT_CELL(tally.count),
-                      NUMBER_CELL(tally_mean(tally)), NUMBER_CELL(tally_sd(tally))));
+                      NUMBER_CELL(moments_mean(tally)), NUMBER_CELL(moments_sd(tally))));
     }
     return STATUS_OK;
 }
 
 // Column -1 is the diagnosis.
 static Status add_missing_row(const Cohort *cohort, int column, Sheet *sheet) {
-    Tally tally = {0};
+    Moments tally = {0};
     int subjects_without = 0;
     for (int subject = 0; subject < cohort->subjects.count; subject++) {
         double before = tally.count;
         for (int visit = cohort->offsets[subject]; visit < cohort->offsets[subject + 1]; visit++)
-            tally_add(&tally, column >= 0 ? cell_value(cohort, visit, column) : cohort->label[visit] < 0 ? NAN : 0);
+            moments_add(&tally, column >= 0 ? cohort_value(cohort, visit, column) : cohort->label[visit] < 0 ? NAN : 0);
         subjects_without += tally.count == before;
     }
     double missing = cohort->visit_count - tally.count;
     return SHEET_ADD(sheet, TEXT_CELL(column < 0 ? "label" : column_name(&cohort->variables, column)),
                      COUNT_CELL(tally.count), COUNT_CELL(missing), NUMBER_CELL(100 * missing / cohort->visit_count),
-                     COUNT_CELL(subjects_without), NUMBER_CELL(column < 0 ? NAN : tally_mean(tally)),
-                     NUMBER_CELL(column < 0 ? NAN : tally_sd(tally)));
+                     COUNT_CELL(subjects_without), NUMBER_CELL(column < 0 ? NAN : moments_mean(tally)),
+                     NUMBER_CELL(column < 0 ? NAN : moments_sd(tally)));
 }
 
 Status describe_missing(Arena *arena, const Cohort *cohort, Sheet *sheet) {

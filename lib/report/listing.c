@@ -7,12 +7,6 @@
 
 static const char *const ROLE_NAMES[ROLE_COUNT] = {"unused", "train", "validation", "test"};
 
-static void add_class(FILE *file, Names classes, int label) {
-    putc(',', file);
-    if (label != NO_LABEL)
-        table_write_text(file, classes.items[label]);
-}
-
 static void add_number(FILE *file, float value) {
     putc(',', file);
     table_write_number(file, value);
@@ -31,7 +25,7 @@ Status list_visits(const Cohort *cohort, const float *values, Output *output) {
         for (int visit = cohort->offsets[subject]; visit < cohort->offsets[subject + 1]; visit++) {
             table_write_text(file, cohort->subjects.items[subject]);
             add_number(file, cohort->month[visit]);
-            add_class(file, cohort->variables.classes, cohort->label[visit]);
+            table_add_name(file, cohort->variables.classes, cohort->label[visit]);
             for (int column = 0; column < columns; column++)
                 add_number(file, values[(size_t)visit * (size_t)columns + (size_t)column]);
             putc('\n', file);
@@ -58,7 +52,7 @@ Status list_plan(const Cohort *cohort, const Plan *plan, Output *output) {
             table_write_text(file, cohort->subjects.items[subject]);
             fprintf(file, ",%d,%s,%d,%d", fold, ROLE_NAMES[role], cohort_visits_of(cohort, subject),
                     plan->history[subject]);
-            add_class(file, task_classes(TASK_CONVERT, &cohort->variables), plan->outcome[subject]);
+            table_add_name(file, task_classes(TASK_CONVERT, &cohort->variables), plan->outcome[subject]);
             putc('\n', file);
         }
     return output_commit(output);

@@ -22,9 +22,9 @@ typedef struct {
 void subject_traits(const Cohort *cohort, int subject, Names facets, Trait traits[MAX_FACETS]) {
     traits_clear(traits);
     for (int facet = FOLD_FACET + 1; facet < facets.count; facet++) {
-        int column = column_find(&cohort->variables, facets.items[facet]), visit = cohort->offsets[subject];
-        for (; column >= 0 && visit < cohort->offsets[subject + 1] && isnan(traits[facet].number); visit++)
-            traits[facet].number = cohort_value(cohort, visit, column);
+        int column = column_find(&cohort->variables, facets.items[facet]);
+        if (column >= 0)
+            traits[facet].number = cohort_first_value(cohort, subject, column);
     }
 }
 

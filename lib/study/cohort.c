@@ -6,6 +6,13 @@
 
 enum { MAX_DAYS_FROM_1970 = 200000 };
 
+float cohort_first_value(const Cohort *cohort, int subject, int column) {
+    float value = NAN;
+    for (int visit = cohort->offsets[subject]; isnan(value) && visit < cohort->offsets[subject + 1]; visit++)
+        value = cohort_value(cohort, visit, column);
+    return value;
+}
+
 int32_t cohort_last_date(const Cohort *cohort, int subject) {
     int last = cohort->offsets[subject + 1] - 1;
     for (int visit = last; visit >= cohort->offsets[subject]; visit--)

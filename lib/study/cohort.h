@@ -55,6 +55,9 @@ static inline float cohort_value(const Cohort *cohort, int visit, int column) {
     return cohort->values[(size_t)visit * (size_t)column_count(&cohort->variables) + (size_t)column];
 }
 
+// A subject's first observed value in a column, or NaN.
+float cohort_first_value(const Cohort *cohort, int subject, int column);
+
 // The date of a subject's last visit, counted on from the latest one that is known; NO_DATE if none is.
 int32_t cohort_last_date(const Cohort *cohort, int subject);
 

@@ -26,6 +26,12 @@ void table_write_text(FILE *file, const char *text) {
         putc_unlocked('"', file);
 }
 
+void table_add_name(FILE *file, Names names, int index) {
+    putc_unlocked(',', file);
+    if (index >= 0)
+        table_write_text(file, names.items[index]);
+}
+
 void table_write_number(FILE *file, float value) {
     char text[NUMBER_TEXT_SIZE];
     fwrite_unlocked(text, 1, (size_t)(number_format(text, value) - text), file);

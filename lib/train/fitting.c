@@ -88,7 +88,6 @@ static Status enrol(Arena *arena, const Study *study, Fitting *fitting, const Fi
     for (int member = 0; member < fitting->settings.members; member++) {
         Trainee *trainee = &fitting->members[member];
         *trainee = (Trainee){.model = model,
-                             .fold = fitting->fold,
                              .trial = fitting->trial,
                              .member = member,
                              .kept = fitting->forecaster.weights + (ptrdiff_t)member * model.network->weight_count,

@@ -27,7 +27,7 @@ typedef enum { TRAINEE_RUNNING, TRAINEE_FINISHED, TRAINEE_DIVERGED } TraineeStat
 typedef struct {
     EngineModel model; // is asked about the validation subjects
     Subjects training, validation;
-    int fold, trial, member;
+    int trial, member;
     uint64_t key;
     double standing[STANDING_COUNT];
     float *kept;    // [weight_count] the result
