@@ -34,16 +34,17 @@ static void update_piece(const Pass *pass, Piece piece, float *state, const Work
 
 // By every thread of the team.
 static void run_batch(const Pass *pass, const CpuModel *model, const Workspace *space, Tally *tally) {
-    Tile tile = {omp_get_thread_num(), omp_get_num_threads()};
+    Share share = {omp_get_thread_num(), omp_get_num_threads()};
+    Tile tile = dealt_tile(share, pass->batch.count);
     sweep_forward(pass, tile);
 #pragma omp barrier
-    head_forward(pass, tile);
+    head_forward(pass, share);
 #pragma omp barrier
 #pragma omp single
     total_batch(pass, tally);
     if (!pass->batch.training)
         return;
-    head_backward(pass, tile);
+    head_backward(pass, share);
 #pragma omp barrier
     sweep_backward(pass, tile);
 #pragma omp barrier

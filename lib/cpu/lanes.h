@@ -28,7 +28,11 @@
 #define EACH_ITEM(i, n) for (int i = 0, i##_end = (n); i < i##_end; i++)
 #define EACH_SCALAR(i, n) EACH_ITEM (i, n)
 #define EACH_LANE(j, n) for (int j = 0, j##_end = (n); j < j##_end; j += LANE_COUNT)
+#define EACH_LANE_OF(j, part) for (int j = (part).first; j < (part).end; j += LANE_COUNT)
 // NOLINTEND(bugprone-macro-parentheses)
+
+// One thread gains nothing from cutting a subject's work into parts.
+enum { PART_COLUMNS = 0, PART_PAIRS = 0, PART_STEPS = 0, SCORE_RUN = 4, GATHER_RUN = 4 };
 
 // Aligned as a float, so that storing one cannot be taken to change pointers and sizes.
 typedef float Lanes __attribute__((vector_size(4 * LANE_COUNT), aligned(4)));

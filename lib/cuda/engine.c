@@ -117,8 +117,8 @@ static Status upload_call(Arena *arena, CudaEngine *cuda, Call *call) {
     return card_clear(cuda->rooms[ROOM_RESULTS].memory, bytes[ROOM_RESULTS]);
 }
 
-// A block fills a multiprocessor, and its time is that of its longest subject. So each job gets its share of the
-// card, down to a subject a block, but no block gets more subjects than it has warps.
+// A block fills a multiprocessor, and its time is mostly that of its longest subject. So each job gets its share of
+// the card, down to a block for each subject, and at least a warp for each.
 static int tile_count(const CudaEngine *cuda, Round round) {
     return max_int(min_int(cuda->multiprocessors / round.jobs, round.subjects), divide_up(round.subjects, TILE_WARPS));
 }

@@ -8,6 +8,8 @@
 
 // The tables of batches up to this size are copied to shared memory.
 enum { NEAR_SUBJECTS = 128 };
+// How many of attention's pairs count as much as a step, when subjects are shared out.
+enum { PAIRS_IN_STEP = 16 };
 
 PASS void describe_pass(const Job *job, Pass *pass) {
     pass->network = job->network;
@@ -56,15 +58,27 @@ PASS const Pass *share_layout(const Job *job) {
     return &pass;
 }
 
-#define TILE_KERNEL(stage)                                                                                             \
+PASS Share block_share(const Pass *) {
+    return Share{(int)blockIdx.x, (int)gridDim.x};
+}
+
+// A block reads all the weights at every step, however few of its subjects are left. So subjects of like length go
+// together: a few long ones, or many short ones.
+PASS Tile block_tile(const Pass *pass) {
+    Span span = span_of(pass, block_share(pass), Costs{PAIRS_IN_STEP, 1, 0});
+    return neighbours_tile(span.first, span.count);
+}
+
+#define TILE_KERNEL(stage, work_of)                                                                                    \
     static __global__ void __launch_bounds__(TILE_THREADS, 1) stage##_kernel(const Job *jobs) {                        \
-        stage(share_layout(jobs + blockIdx.y), Tile{(int)blockIdx.x, (int)gridDim.x});                                 \
+        const Pass *pass = share_layout(jobs + blockIdx.y);                                                            \
+        stage(pass, work_of(pass));                                                                                    \
     }
 
-TILE_KERNEL(sweep_forward)
-TILE_KERNEL(head_forward)
-TILE_KERNEL(head_backward)
-TILE_KERNEL(sweep_backward)
+TILE_KERNEL(sweep_forward, block_tile)
+TILE_KERNEL(head_forward, block_share)
+TILE_KERNEL(head_backward, block_share)
+TILE_KERNEL(sweep_backward, block_tile)
 
 static __global__ void total_kernel(const Job *jobs) {
     const Job *job = jobs + blockIdx.y;

@@ -9,9 +9,10 @@
 
 enum { QUAD = 4, WARP_FLOATS = QUAD * WARP };
 
+// A run of attention's pairs waits once for L2, and its rows must fit in registers.
+enum { SCORE_RUN = 8, GATHER_RUN = 12, PART_COLUMNS = WARP_FLOATS, PART_PAIRS = SCORE_RUN, PART_STEPS = 1 };
+
 #define WHOLE_WARP 0xFFFFFFFFU
-// Each run of attention's pairs waits once for L2.
-#define PAIR_RUN 8
 
 #define PASS static inline __device__
 #define PASS_INLINE static __forceinline__ __device__
@@ -21,6 +22,7 @@ enum { QUAD = 4, WARP_FLOATS = QUAD * WARP };
 #define EACH_ITEM(i, n) EACH_STRIDE(i, (int)threadIdx.x / WARP, n, (int)blockDim.x / WARP)
 #define EACH_SCALAR(i, n) EACH_STRIDE(i, lane(), n, WARP)
 #define EACH_LANE(j, n) EACH_STRIDE(j, lane() * QUAD, n, WARP_FLOATS)
+#define EACH_LANE_OF(j, part) EACH_STRIDE(j, (part).first + lane() * QUAD, (part).end, WARP_FLOATS)
 
 template <typename T> struct alignas(QUAD * sizeof(T)) Quad { T at[QUAD]; };
 
@@ -48,7 +50,6 @@ typedef Quad<bool> LaneTruth;
 QUAD_OPERATOR(+, Lanes, float)
 QUAD_OPERATOR(-, Lanes, float)
 QUAD_OPERATOR(*, Lanes, float)
-QUAD_OPERATOR(/, Lanes, float)
 QUAD_OPERATOR(<, LaneTruth, float)
 QUAD_OPERATOR(>, LaneTruth, float)
 QUAD_OPERATOR(+, LaneBits, uint32_t)
@@ -56,6 +57,15 @@ QUAD_OPERATOR(*, LaneBits, uint32_t)
 QUAD_OPERATOR(^, LaneBits, uint32_t)
 QUAD_OPERATOR(>>, LaneBits, uint32_t)
 QUAD_OPERATOR(<, LaneTruth, uint32_t)
+
+// Within 2 ulp, and without the scaling that only a divisor above 2^126 needs: that gives 0.
+PASS_INLINE Lanes operator/(Lanes a, Lanes b) {
+    RETURN_EACH(Lanes, __fdividef(a.at[q], b.at[q]));
+}
+
+PASS_INLINE Lanes operator/(float a, Lanes b) {
+    RETURN_EACH(Lanes, __fdividef(a, b.at[q]));
+}
 
 PASS_INLINE Lanes operator-(Lanes a) {
     RETURN_EACH(Lanes, -a.at[q]);

@@ -6,13 +6,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// One of `count` shares of a batch's subjects. They are dealt back and forth, which evens out their lengths.
+// One of `count` shares of a batch's work.
 typedef struct {
     int index, count;
+} Share;
+
+// Some of a batch's subjects, in the slots even, odd + stride, even + 2 stride and so on, before `end`.
+typedef struct {
+    int even, odd, stride, end;
 } Tile;
 
 PORTABLE int tile_slot(Tile tile, int item) {
-    return item * tile.count + (item % 2 ? tile.count - 1 - tile.index : tile.index);
+    return item * tile.stride + (item % 2 ? tile.odd : tile.even);
+}
+
+// Dealt back and forth, which evens out the tiles' lengths.
+PORTABLE Tile dealt_tile(Share share, int subjects) {
+    Tile tile = {share.index, share.count - 1 - share.index, share.count, subjects};
+    return tile;
+}
+
+PORTABLE Tile neighbours_tile(int first, int count) {
+    Tile tile = {first, first, 1, first + count};
+    return tile;
 }
 
 typedef struct {

@@ -87,6 +87,8 @@ static void agrees_with_the_cpu_at_the_edges_of_warps_and_tiles(void **state) {
         // More steps than a warp has lanes for, and more queries than it has threads.
         vary(&scratch, "paper-long", "hidden=5 head=3 loss=softmax", 2, 131),
         vary(&scratch, "visit-long", "hidden=48 head=16", 4, 11),
+        // Attention in several parts of columns, of pairs and of steps, with a subject that ends where a block does.
+        vary(&scratch, "paper-long", "hidden=131 head=3 loss=softmax", 4, 36),
         // A batch whose table stays out of shared memory, in full tiles.
         vary(&scratch, "visit", "hidden=6 head=2 batch=131", 133, 2),
         // No product, and so no barrier, between the batch's gradient and its use.
@@ -116,8 +118,9 @@ static void gives_the_same_bytes_alone_in_company_and_in_any_tiles(void **state)
     mixed[0].settings.epochs = 1;
     pretended = (Card){1, SIZE_MAX};
     const Stream *together = results_of(&scratch, open_as_pretended, mixed, MIXED_COUNT, MIXED_COUNT);
-    pretended.multiprocessors = 5;
-    require_agreement(results_of(&scratch, open_as_pretended, mixed, MIXED_COUNT, 1), together, SAME_BYTES);
+    // Down to a subject a tile, since products have a form for each small count of rows.
+    for (pretended.multiprocessors = 5; pretended.multiprocessors <= 20; pretended.multiprocessors *= 4)
+        require_agreement(results_of(&scratch, open_as_pretended, mixed, MIXED_COUNT, 1), together, SAME_BYTES);
 }
 
 // To within a kilobyte.

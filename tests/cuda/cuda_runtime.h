@@ -64,6 +64,7 @@ float emulated_shuffle(unsigned lanes, float value, int distance);
 #define __syncthreads emulated_block_barrier
 #define __syncwarp emulated_warp_barrier
 #define __shfl_xor_sync emulated_shuffle
+#define __fdividef(a, b) ((a) / (b))
 
 template <typename Kernel> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
     return cudaFuncGetAttributes(attributes, (const void *)kernel);

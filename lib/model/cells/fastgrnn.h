@@ -63,15 +63,16 @@ PASS void fastgrnn_backward(const Pass *pass, Front front, const Layer *layer) {
         float *candidate_deltas = at(pass, front, layer->own[FASTGRNN_CANDIDATE_DELTA], item);
         Lanes zeta_sums = splat(0), nu_sums = splat(0);
         EACH_LANE (j, layer->state.width) {
+            // Before any store, so that a card waits once for all the loads.
+            Lanes delta = load(state_delta + j), gates = load(gate_deltas + j), candidates = load(candidate_deltas + j);
             Lanes z = sigmoid(load(sum + j) + load(cell.gate_bias + j));
             Lanes c = hyperbolic_tangent(load(sum + j) + load(cell.candidate_bias + j));
-            Lanes delta = load(state_delta + j);
             Lanes gate_delta = delta * (load(r + j) - cell.zeta * c) * sigmoid_slope(z);
             Lanes candidate_delta = delta * (cell.zeta * (1.0F - z) + cell.nu) * tangent_slope(c);
             store(sum + j, gate_delta + candidate_delta);
             store(r_delta + j, delta * z);
-            accumulate(gate_deltas + j, gate_delta);
-            accumulate(candidate_deltas + j, candidate_delta);
+            store(gate_deltas + j, gates + gate_delta);
+            store(candidate_deltas + j, candidates + candidate_delta);
             zeta_sums += delta * (1.0F - z) * c;
             nu_sums += delta * c;
         }

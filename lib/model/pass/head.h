@@ -2,27 +2,15 @@
 #pragma once
 
 #include "model/pass/objective.h"
+#include "model/pass/span.h"
 
-// Neighbouring slots, whose anchors and queries are therefore contiguous rows.
-typedef struct {
-    int first, count;
-} Span;
-
-// The slots of this share of the batch's queries.
-PASS Span span_of(const Pass *pass, Tile share) {
-    int64_t queries = batch_rows(&pass->batch, PER_QUERY) + 1;
-    Span span = {0, 0};
-    for (int slot = 0; slot < pass->batch.count; slot++) {
-        int64_t middle = ((int64_t)first_row(pass, PER_QUERY, slot) + first_row(pass, PER_QUERY, slot + 1)) / 2;
-        int64_t owner = middle * share.count / queries;
-        span.first += owner < share.index;
-        span.count += owner == share.index;
-    }
-    return span;
+PASS Span query_span(const Pass *pass, Share share) {
+    Costs queries_alone = {0, 0, 1};
+    return span_of(pass, share, queries_alone);
 }
 
 PASS Rows span_rows(const Pass *pass, Span span, Buffer buffer) {
-    Rows rows = {slot_row(pass, buffer, span.first, 0), NULL, buffer.width, {0, 1}};
+    Rows rows = {slot_row(pass, buffer, span.first, 0), NULL, buffer.width, neighbours_tile(0, 0)};
     return rows;
 }
 
@@ -100,9 +88,9 @@ PASS void spread_to_queries(const Pass *pass, int slot) {
     }
 }
 
-PASS void head_forward(const Pass *pass, Tile share) {
+PASS void head_forward(const Pass *pass, Share share) {
     const Head *head = &pass->network->head;
-    Span span = span_of(pass, share);
+    Span span = query_span(pass, share);
     EACH_ITEM (item, span.count)
         summarise(pass, span.first + item);
     for (int i = 0; i < head->source_count; i++) {
@@ -164,9 +152,9 @@ PASS void clear_if_stepless(const Pass *pass, int slot) {
 }
 
 // Needs the batch's totals.
-PASS void head_backward(const Pass *pass, Tile share) {
+PASS void head_backward(const Pass *pass, Share share) {
     const Head *head = &pass->network->head;
-    Span span = span_of(pass, share);
+    Span span = query_span(pass, share);
     EACH_ITEM (item, span.count)
         add_batch_gradients(pass, span.first + item);
     span_project_back(pass, span, head->hidden_to_output, head->hidden_delta, false);

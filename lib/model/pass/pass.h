@@ -6,10 +6,13 @@
 //   PASS, PASS_INLINE      the qualifiers of a function, and of one that must be inlined
 //   EACH_ITEM(i, n)        shares subjects out over the group; tile_sync() waits for all of it
 //   EACH_LANE(j, n)        steps through a padded row, a `Lanes` of floats at a time, with load() and store()
+//   EACH_LANE_OF(j, part)  does so through a Part of the row
 //   EACH_SCALAR(i, n)      shares scalar work out over an item's lanes; lanes_sync() waits for all of those
 //   store_scalar           writes a value that all of an item's lanes hold
 //   lanes_total, lanes_peak, scalars_total    reduce over an item, in a fixed order
 //   splat, choose, lanes_min, lanes_max, lanes_exp, lanes_sqrt, LaneBits, load_bits, lane_indices, bits_to_lanes
+//   PART_COLUMNS, PART_PAIRS, PART_STEPS      how much of a subject's work makes an item, where that work is cut up
+//   SCORE_RUN, GATHER_RUN  how many of attention's pairs are taken together
 //   warm                   hints that a value will be read soon
 //   multiply               out = in W, or out += in W; a row's result does not depend on the other rows
 //
@@ -40,6 +43,27 @@ typedef struct {
     Tile tile;
     int step, count;
 } Front;
+
+// The range from 0 to `length`, in parts of `grain`.
+typedef struct {
+    int length, grain;
+} Cut;
+
+typedef struct {
+    int item, first, end;
+} Part;
+
+// A grain of zero leaves the range whole.
+PASS int part_count(Cut cut) {
+    return cut.grain ? divide_up(cut.length, cut.grain) : 1;
+}
+
+// `index` counts through each item's parts in turn.
+PASS Part part_of(Cut cut, int index) {
+    int first = index % part_count(cut) * cut.grain;
+    Part part = {index / part_count(cut), first, cut.grain ? min_int(first + cut.grain, cut.length) : cut.length};
+    return part;
+}
 
 PASS float *buffer_row(const Pass *pass, Buffer buffer, int index) {
     return pass->work + pass->capacity.start[buffer.domain] +
@@ -116,9 +140,14 @@ PASS void accumulate(float *to, Lanes value) {
     store(to, load(to) + value);
 }
 
-PASS void clear_row(float *to, int width) {
-    EACH_LANE (j, width)
+PASS void clear_part(float *to, Part columns) {
+    EACH_LANE_OF (j, columns)
         store(to + j, splat(0));
+}
+
+PASS void clear_row(float *to, int width) {
+    Part whole = {0, 0, width};
+    clear_part(to, whole);
 }
 
 PASS void copy_row(float *to, const float *from, int width) {

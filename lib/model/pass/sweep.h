@@ -7,7 +7,7 @@
 
 PASS int running_count(const Pass *pass, Tile tile, int step) {
     int count = 0;
-    while (tile_slot(tile, count) < pass->batch.count && row_count(pass, PER_STEP, tile_slot(tile, count)) > step)
+    while (tile_slot(tile, count) < tile.end && row_count(pass, PER_STEP, tile_slot(tile, count)) > step)
         count++;
     return count;
 }
