@@ -5,6 +5,7 @@ BEGIN {
     for (rank = 1; rank <= count; rank++)
         for (i = split(layers[rank], folders, ","); i > 0; i--)
             layer[folders[i]] = rank
+    owner["utf8proc.h"] = "base"
     owner["csv.h"] = "table"
     owner["cblas.h"] = "cpu"
     owner["cuda_runtime.h"] = owner["cublas_v2.h"] = "cuda"

@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include "base/portable.h"
+#include "base/unicode.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -9,9 +10,19 @@
 
 enum { COMPARED_LENGTH = 128 };
 
-int names_find(Names names, const char *name) {
+int names_find_bytes(Names names, const char *name) {
     for (int i = 0; i < names.count; i++)
         if (strcmp(names.items[i], name) == 0)
+            return i;
+    return -1;
+}
+
+int names_find(Names names, const char *name) {
+    int found = names_find_bytes(names, name);
+    if (found >= 0 || text_is_ascii(name))
+        return found;
+    for (int i = 0; i < names.count; i++)
+        if (!text_is_ascii(names.items[i]) && text_same(names.items[i], name, FORM_COMPOSED))
             return i;
     return -1;
 }

@@ -8,7 +8,9 @@ typedef struct {
     int count;
 } Names;
 
-// The index of an exact match, or -1.
+// The index of the name, or -1.
+int names_find_bytes(Names names, const char *name);
+// The same, or else of an equivalent Unicode spelling.
 int names_find(Names names, const char *name);
 
 // In place, by their bytes.

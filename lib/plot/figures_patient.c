@@ -1,6 +1,7 @@
 // One subject's history and forecast: the classes in one panel, then a panel per marker.
 #include "plot/figures.h"
 
+#include "base/unicode.h"
 #include "study/forecasts.h"
 
 #include <math.h>
@@ -190,7 +191,7 @@ Status chart_patient_table(Table *table, PatientChoice choice, Chart *chart, boo
             break;
         if (!subject)
             TAKE(subject, arena_printf(chart->arena, "%s", named_text(table, "subject")));
-        if (strcmp(subject, named_text(table, "subject")) != 0) {
+        if (!text_same(subject, named_text(table, "subject"), FORM_COMPOSED)) {
             if (choice.subject)
                 continue;
             return several_subjects(table->name, subject);

@@ -1,5 +1,6 @@
 // One cell, as its field means it.
 #include "base/numbers.h"
+#include "base/unicode.h"
 #include "prepare/clean_steps.h"
 
 #include <ctype.h>
@@ -19,12 +20,22 @@ static double number_or_nan(const Table *table, int column) {
 
 bool cell_says(const Table *table, int column, const char *word) {
     double number = 0;
-    return strcasecmp(table_text(table, column), word) == 0 ||
+    return text_same(table_text(table, column), word, FORM_CASELESS) ||
            (number_parse(word, &number) && number_or_nan(table, column) == number);
 }
 
+static const Code *respelled_code(const Field *field, const char *text, size_t length) {
+    SCOPED_ARENA(scratch);
+    const char *word = arena_printf(&scratch, "%.*s", (int)length, text);
+    for (TextForm form = FORM_COMPOSED; word && form <= FORM_CASELESS; form++)
+        for (const Code *code = field->codes; code < field->codes + field->code_count; code++)
+            if (text_same(code->word, word, form))
+                return code;
+    return NULL;
+}
+
 // The very letters win over another case of them.
-static const Code *word_code(const Field *field, const char *text, size_t length) {
+static const Code *word_code(const Table *table, const Field *field, const char *text, size_t length) {
     const Code *loose = NULL;
     for (const Code *code = field->codes; code < field->codes + field->code_count; code++) {
         if (tolower((unsigned char)*code->word) != tolower((unsigned char)*text) ||
@@ -34,7 +45,8 @@ static const Code *word_code(const Field *field, const char *text, size_t length
             return code;
         loose = loose ? loose : code;
     }
-    return loose;
+    const Code *respelled = table->ascii || text_is_ascii(text) ? NULL : respelled_code(field, text, length);
+    return respelled ? respelled : loose;
 }
 
 static const Code *number_code(const Field *field, double number) {
@@ -46,15 +58,15 @@ static const Code *number_code(const Field *field, double number) {
 
 const Code *cell_code(const Table *table, int column, const Field *field) {
     const char *text = table_text(table, column);
-    const Code *code = word_code(field, text, strlen(text));
+    const Code *code = word_code(table, field, text, strlen(text));
     return code || field->code_count == 0 ? code : number_code(field, number_or_nan(table, column));
 }
 
-static const Code *transition_code(const Field *field, const char *text) {
+static const Code *transition_code(const Table *table, const Field *field, const char *text) {
     const char *middle = field->role == ROLE_DIAGNOSIS ? strcasestr(text, TRANSITION) : NULL;
-    if (!middle || !word_code(field, text, (size_t)(middle - text)))
+    if (!middle || !word_code(table, field, text, (size_t)(middle - text)))
         return NULL;
-    return word_code(field, middle + strlen(TRANSITION), strlen(middle + strlen(TRANSITION)));
+    return word_code(table, field, middle + strlen(TRANSITION), strlen(middle + strlen(TRANSITION)));
 }
 
 static Status refuse_word(const Table *table, int column, const Field *field) {
@@ -88,6 +100,12 @@ static Status read_number(const Source *source, int column, const Field *field, 
     return STATUS_OK;
 }
 
+static Status read_category(const Table *table, int column, const char *word, double *value) {
+    bool says = cell_says(table, column, word);
+    *value = says;
+    return says ? STATUS_OK : table_refuse_lookalike(table, column, word);
+}
+
 static Status read_cell(const Source *source, int column, const Field *field, Place place, double *value) {
     const Table *table = source->table;
     *value = NAN;
@@ -96,12 +114,12 @@ static Status read_cell(const Source *source, int column, const Field *field, Pl
     const Code *code = cell_code(table, column, field);
     if (!code && table_is_missing(place.value))
         return STATUS_OK;
-    if (!code && (code = transition_code(field, place.value)))
+    if (!code && (code = transition_code(table, field, place.value)))
         changes_add(source->changes, CHANGE_TRANSITION, place, NULL);
     if (code && isnan(code->meaning))
         changes_add(source->changes, CHANGE_MISSING_CODE, place, NULL);
     else if (field->equals)
-        *value = cell_says(table, column, field->equals);
+        TRY(read_category(table, column, field->equals, value));
     else if (code)
         *value = code->meaning;
     else if (field->numeric)

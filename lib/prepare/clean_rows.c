@@ -200,8 +200,10 @@ static Status read_row(Reader *reader) {
     record.readings = (DateReadings){NOT_A_DATE, NOT_A_DATE};
     int column = filled_column(reader, subject);
     record.subject = table_word(table, column);
-    bool empty = says_nothing(reader);
-    if (empty || !filter_passes(&reader->filter, table)) {
+    bool empty = says_nothing(reader), passes = false;
+    if (!empty)
+        TRY(filter_passes(&reader->filter, table, &passes));
+    if (!passes) {
         changes_add(reader->source->changes, empty ? CHANGE_PASSED_OVER : CHANGE_UNSELECTED, record_place(&record),
                     NULL);
         return STATUS_OK;

@@ -1,6 +1,7 @@
 // Records to each subject's visits: repeats merged, reversions dealt with, ages referred to the first visit.
 #include "base/numbers.h"
 #include "prepare/clean_steps.h"
+#include "table/roster.h"
 
 #include <float.h>
 #include <math.h>
@@ -203,10 +204,15 @@ Status gather_visits(Cleaning *cleaning, Cohort *cohort) {
     ALLOC(cleaning->arena, cohort->values, (size_t)count * (size_t)column_count(&cohort->variables));
     if (count > 0)
         qsort(records, (size_t)count, sizeof *records, compare_subjects);
+    Mention *subjects = NULL;
+    int subject_count = 0;
+    ALLOC(cleaning->arena, subjects, count);
     for (int first = 0, end = 0; first < count; first = end) {
+        Place place = record_place(&records[first]);
+        subjects[subject_count++] = (Mention){place.subject, place.file, place.line};
         while (end < count && strcmp(records[end].subject, records[first].subject) == 0)
             end++;
         TRY(add_subject(cleaning, records + first, end - first, cohort));
     }
-    return STATUS_OK;
+    return roster_check(subjects, subject_count);
 }

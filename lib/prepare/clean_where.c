@@ -31,10 +31,14 @@ Status filter_bind(const Conditions *conditions, const Table *table, Filter *fil
     return STATUS_OK;
 }
 
-bool filter_passes(const Filter *filter, const Table *table) {
+Status filter_passes(const Filter *filter, const Table *table, bool *passes) {
     uint32_t met = 0;
     for (int i = 0; i < filter->conditions->count; i++)
         if (filter->columns[i] >= 0 && cell_says(table, filter->columns[i], filter->conditions->values[i]))
             met |= filter->conditions->bits[i];
-    return met == filter->answered;
+    for (int i = 0; i < filter->conditions->count; i++)
+        if (filter->columns[i] >= 0 && !(met & filter->conditions->bits[i]))
+            TRY(table_refuse_lookalike(table, filter->columns[i], filter->conditions->values[i]));
+    *passes = met == filter->answered;
+    return STATUS_OK;
 }

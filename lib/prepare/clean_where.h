@@ -18,4 +18,4 @@ typedef struct {
 
 Status conditions_parse(const Cleaning *cleaning, Conditions *conditions);
 Status filter_bind(const Conditions *conditions, const Table *table, Filter *filter);
-bool filter_passes(const Filter *filter, const Table *table);
+Status filter_passes(const Filter *filter, const Table *table, bool *passes);

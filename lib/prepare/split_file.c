@@ -1,44 +1,26 @@
 #include "prepare/split.h"
 
 #include "base/portable.h"
-#include "table/table.h"
+#include "table/roster.h"
 
 #include <math.h>
-#include <search.h>
 
 typedef struct {
     Table *table;
     int subject_column, fold_column, role_column;
     const Cohort *cohort;
-    struct hsearch_data subjects; // from an identifier to its place in the cohort's names
-    int *named_at;                // [subjects] a line, or 0
+    Roster *subjects;
+    int *named_at; // [subjects] a line, or 0
     int32_t *given;
 } PlanReader;
 
-static void release_index(void *index) {
-    hdestroy_r(index);
-}
-
-static Status index_subjects(Arena *arena, PlanReader *reader) {
-    Names subjects = reader->cohort->subjects;
-    if (!hcreate_r(2 * (size_t)subjects.count, &reader->subjects))
-        return FAIL(STATUS_FAILURE, "out of memory");
-    ENTRY *entered = NULL;
-    for (int i = 0; i < subjects.count; i++) {
-        hsearch_r((ENTRY){(char *)subjects.items[i], subjects.items + i}, ENTER, &entered, &reader->subjects);
-        reader->given[i] = NEVER_TESTED;
-    }
-    return arena_defer(arena, release_index, &reader->subjects);
-}
-
 static Status read_row(PlanReader *reader, int *folds) {
     const Table *table = reader->table;
-    const char *name = NULL;
-    TRY(table_identifier(table, reader->subject_column, &name));
-    ENTRY *entry = NULL;
-    if (!hsearch_r((ENTRY){.key = (char *)name}, FIND, &entry, &reader->subjects))
+    const char *name = table_word(table, reader->subject_column);
+    int subject = -1;
+    TRY(roster_find_cell(reader->subjects, table, reader->subject_column, &subject));
+    if (subject < 0)
         return TABLE_FAIL(table, "the study has no subject \"%.80s\"; remove the row, or see adni-dump visits", name);
-    ptrdiff_t subject = (const char **)entry->data - reader->cohort->subjects.items;
     if (reader->named_at[subject])
         return TABLE_FAIL(table, "subject \"%.80s\" is also on line %d; a subject is tested in one fold only", name,
                           reader->named_at[subject]);
@@ -80,7 +62,9 @@ Status split_read_folds(Arena *arena, const char *path, const Cohort *cohort, Sp
     TRY(table_find(reader.table, "role", &reader.role_column));
     ALLOC(&scratch, reader.named_at, cohort->subjects.count);
     ALLOC(arena, reader.given, cohort->subjects.count);
-    TRY(index_subjects(&scratch, &reader));
+    for (int subject = 0; subject < cohort->subjects.count; subject++)
+        reader.given[subject] = NEVER_TESTED;
+    TRY(roster_of_study(&scratch, cohort->subjects, "the study", &reader.subjects));
     settings->design = SPLIT_GIVEN;
     settings->given = reader.given;
     settings->folds = 0;

@@ -130,6 +130,7 @@ static int compare_marker_rows(const void *a, const void *b) {
 }
 
 Status entrant_finish(Entrant *entrant) {
+    entrant->subject_count = 0;
     if (entrant->count)
         qsort(entrant->rows, (size_t)entrant->count, sizeof(Row), compare_rows);
     for (int i = 0; i < entrant->count; i++) {
@@ -145,10 +146,10 @@ Status entrant_finish(Entrant *entrant) {
     }
     if (entrant->marker_count)
         qsort(entrant->marker_rows, (size_t)entrant->marker_count, sizeof(MarkerRow), compare_marker_rows);
-    for (int i = 1; i < entrant->marker_count; i++) {
+    for (int i = 0; i < entrant->marker_count; i++) {
         MarkerRow *row = &entrant->marker_rows[i];
-        if (row->marker == row[-1].marker)
-            row->reading.subject = row[-1].reading.subject + (strcmp(row->subject, row[-1].subject) != 0);
+        bool first = i == 0 || row->marker != row[-1].marker;
+        row->reading.subject = first ? 0 : row[-1].reading.subject + (strcmp(row->subject, row[-1].subject) != 0);
     }
     return STATUS_OK;
 }

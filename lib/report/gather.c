@@ -1,6 +1,7 @@
 #include "report/gather.h"
 
 #include "report/sources.h"
+#include "report/spellings.h"
 #include "study/tadpole.h"
 
 #include <math.h>
@@ -186,7 +187,27 @@ static Status borrow_facet(Entrants entrants, Entrant *entrant, int facet) {
                 entrant->sources.items[0], entrant->facets.items[facet], entrant->name);
 }
 
+// A stream's spelling is kept where there is one, since its resamples follow the order of its subjects.
+static Status share_spellings(Entrants entrants, bool must_match) {
+    const Entrant *reference = entrants.items;
+    for (int i = entrants.count; i-- > 0;)
+        reference = *entrants.items[i].study ? &entrants.items[i] : reference;
+    for (Entrant *entrant = entrants.items; entrant < entrants.items + entrants.count; entrant++) {
+        if (entrant == reference || (spellings_are_ascii(entrant) && spellings_are_ascii(reference)) ||
+            same_rows(entrant, reference))
+            continue;
+        Status status = spellings_adopt(entrant, reference);
+        if (status == STATUS_BAD_DATA && !must_match)
+            note("%s", failure_message());
+        else
+            TRY(status);
+        TRY(entrant_finish(entrant));
+    }
+    return STATUS_OK;
+}
+
 static Status reconcile(Entrants entrants, bool must_match) {
+    TRY(share_spellings(entrants, must_match));
     for (Entrant *entrant = entrants.items; entrant < entrants.items + entrants.count; entrant++) {
         if (entrant > entrants.items && !same_rows(entrant, entrants.items)) {
             if (must_match)
@@ -217,6 +238,7 @@ Status gather_entrants(Arena *arena, const Gathering *gathering, Entrants *entra
         TRY(add_file(&gatherer, files.items[i]));
     for (int i = 0; i < gatherer.models.count && !gathering->logs_only; i++) {
         TRY(entrant_finish(&gatherer.models.items[i]));
+        TRY(spellings_check(&gatherer.models.items[i]));
         TRY(check_complete(&gatherer.models.items[i], gathering->partial));
         note_gaps(&gatherer.models.items[i]);
     }

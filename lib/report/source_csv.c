@@ -1,6 +1,7 @@
 // Anyone's forecasts, as a table with the columns subject, truth and p_<class>.
 #include "report/sources.h"
 
+#include "base/unicode.h"
 #include "study/plan.h"
 
 #include <math.h>
@@ -75,7 +76,7 @@ static Status read_class(const Table *table, int column, Names classes, int32_t 
     const char *word = table_word(table, column);
     *class = names_find(classes, table_text(table, column));
     for (int k = 0; *class < 0 && k < classes.count; k++)
-        if (strcasecmp(word, classes.items[k]) == 0)
+        if (text_same(word, classes.items[k], FORM_CASELESS))
             *class = k;
     return *class >= 0 || table_is_missing(word) ? STATUS_OK : unknown_class(table, column, classes);
 }

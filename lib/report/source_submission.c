@@ -3,6 +3,7 @@
 
 #include "study/tadpole.h"
 #include "table/dates.h"
+#include "table/roster.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ typedef struct {
     Table *table;
     const Cohort *truth;
     int columns[TADPOLE_COLUMN_COUNT];
-    int32_t *by_name; // the truth's subjects, sorted
+    Roster *subjects; // the truth's
     Nearest *nearest; // [visits]
     DateEvidence evidence;
 } Submission;
@@ -26,22 +27,6 @@ typedef struct {
 bool is_submission(const Table *table) {
     int column = -1;
     return table_find(table, TADPOLE_COLUMNS[TADPOLE_FIRST_CLASS], &column) == STATUS_OK && column >= 0;
-}
-
-static int compare_subjects(const void *a, const void *b, void *names) {
-    const char **items = names;
-    return strcmp(items[*(const int32_t *)a], items[*(const int32_t *)b]);
-}
-
-static int find_subject(const Submission *submission, const char *name) {
-    Names subjects = submission->truth->subjects;
-    for (int first = 0, end = subjects.count; first < end;) {
-        int middle = first + (end - first) / 2, order = strcmp(name, subjects.items[submission->by_name[middle]]);
-        if (order == 0)
-            return submission->by_name[middle];
-        *(order < 0 ? &end : &first) = middle + (order > 0);
-    }
-    return -1;
 }
 
 // The probabilities are relative: the challenge takes a negative one as 0, and divides by their sum.
@@ -65,16 +50,15 @@ static Status read_values(const Submission *submission, double *values) {
 static Status offer_row(Submission *submission) {
     const Table *table = submission->table;
     const Cohort *truth = submission->truth;
-    const char *name = NULL;
+    int subject = -1;
     DateReadings date;
     Nearest row = {.line = table->line};
-    TRY(table_identifier(table, submission->columns[TADPOLE_SUBJECT], &name));
+    TRY(roster_find_cell(submission->subjects, table, submission->columns[TADPOLE_SUBJECT], &subject));
     TRY(table_date(table, submission->columns[TADPOLE_DATE], &submission->evidence, &date));
     if (date.day_first == NOT_A_DATE || date.day_first != date.month_first)
         return CELL_FAIL(table, submission->columns[TADPOLE_DATE], "is not a clear date; write it as YYYY-MM");
     row.date = date.day_first;
     TRY(read_values(submission, row.values));
-    int subject = find_subject(submission, name);
     if (subject < 0)
         return STATUS_OK;
     for (int visit = truth->offsets[subject]; visit < truth->offsets[subject + 1]; visit++) {
@@ -167,11 +151,7 @@ Status read_submission(Table *table, const Cohort *truth, const char *truth_name
         if (column != TADPOLE_MONTH)
             TRY(table_require(table, TADPOLE_COLUMNS[column], &submission.columns[column]));
     ALLOC(table->arena, submission.nearest, truth->visit_count);
-    ALLOC(table->arena, submission.by_name, truth->subjects.count);
-    for (int subject = 0; subject < truth->subjects.count; subject++)
-        submission.by_name[subject] = subject;
-    qsort_r(submission.by_name, (size_t)truth->subjects.count, sizeof(int32_t), compare_subjects,
-            (void *)truth->subjects.items);
+    TRY(roster_of_study(table->arena, truth->subjects, truth_name, &submission.subjects));
     for (bool found = false;;) {
         TRY(table_next(table, &found));
         if (!found)

@@ -70,7 +70,7 @@ Status stream_names(const Stream *stream, const char *key, int least, int most, 
     ALLOC(stream->arena, names->items, count);
     for (names->count = 0; (size_t)names->count < count; names->count++) {
         const char *name = json_string_value(json_array_get(list, (size_t)names->count));
-        if (!name || !*name || names_find(*names, name) >= 0)
+        if (!name || !*name || names_find_bytes(*names, name) >= 0)
             return STREAM_INVALID(stream, "%s has an empty or repeated name", key);
         names->items[names->count] = name;
     }

@@ -1,5 +1,6 @@
 // Cells as text, numbers and identifiers.
 #include "base/numbers.h"
+#include "base/unicode.h"
 #include "table/rows.h"
 #include "table/spelling.h"
 #include "table/write.h"
@@ -69,4 +70,10 @@ Status table_identifier(const Table *table, int column, const char **text) {
     if (table_is_missing(*text))
         return TABLE_FAIL(table, "the row has no %s; fill it in, or remove the row", table->header.items[column]);
     return STATUS_OK;
+}
+
+Status table_refuse_lookalike(const Table *table, int column, const char *word) {
+    if ((table->ascii && text_is_ascii(word)) || !text_same(table_text(table, column), word, FORM_LOOKALIKE))
+        return STATUS_OK;
+    return CELL_FAIL(table, column, "and \"%.80s\" " LOOKALIKE_CAUSE "; spell them alike, or else rename one", word);
 }

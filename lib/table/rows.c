@@ -1,11 +1,14 @@
 #include "table/rows.h"
 
+#include "base/unicode.h"
 #include "table/split.h"
 
 #include <errno.h>
 #include <string.h>
 
 enum { BLOCK_BYTES = 1 << 20, STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
+// Composing makes text at most three times as long, and the composed cells follow the row as it was read.
+enum { TEXT_BYTES = 4 * (MAX_ROW_BYTES + 1) };
 
 _Static_assert(MAX_TABLE_COLUMNS <= MAX_CELL_BYTES, "the starts are sized for the longest line that is split at once");
 
@@ -31,7 +34,7 @@ Status rows_open(Arena *arena, Input input, Rows **opened) {
     Rows *rows = *opened;
     rows->input = input;
     ALLOC(arena, rows->block, BLOCK_BYTES + SPLIT_STRIDE);
-    ALLOC(arena, rows->text, MAX_ROW_BYTES + 1);
+    ALLOC(arena, rows->text, TEXT_BYTES);
     ALLOC(arena, rows->starts, MAX_CELL_BYTES + SPLIT_STRIDE);
     ALLOC(arena, rows->words, MAX_TABLE_COLUMNS);
     TRY(arena_defer(arena, free_parser, &rows->parser));
@@ -100,9 +103,13 @@ static Status feed_line(Rows *rows, size_t *fed) {
     if (second_half && *fed == 0)
         return STATUS_OK;
     if (*fed == 0 && ends_line && size <= MAX_CELL_BYTES) {
-        rows->count = split_line(start, size - 1, (char)csv_get_delim(&rows->parser), rows->text, rows->starts);
-        if ((rows->complete = rows->count > 0))
+        bool ascii = false;
+        rows->count = split_line(start, size - 1, (char)csv_get_delim(&rows->parser), rows->text, rows->starts, &ascii);
+        if ((rows->complete = rows->count > 0)) {
+            rows->text_size = size;
+            rows->ascii = ascii;
             return STATUS_OK;
+        }
     }
     if ((*fed += size) > MAX_ROW_BYTES)
         return ROWS_FAIL(rows, "the row is longer than the limit of %d bytes; look for an unclosed quote",
@@ -121,11 +128,34 @@ static Status check_limits(const Rows *rows) {
     return STATUS_OK;
 }
 
+static bool row_is_ascii(const Rows *rows) {
+    unsigned char seen = 0;
+#pragma omp simd reduction(| : seen)
+    for (size_t i = 0; i < rows->text_size; i++)
+        seen |= (unsigned char)rows->text[i];
+    return seen < 0x80;
+}
+
+static Status compose_cells(Rows *rows) {
+    SCOPED_ARENA(scratch);
+    for (int column = 0; column < rows->count; column++) {
+        const char *cell = rows->text + rows->starts[column], *composed = NULL;
+        if (text_is_ascii(cell))
+            continue;
+        TAKE(composed, text_in_form(&scratch, cell, FORM_COMPOSED));
+        size_t size = strlen(composed) + 1;
+        memcpy(rows->text + rows->text_size, composed, size);
+        rows->starts[column] = (uint32_t)rows->text_size;
+        rows->text_size += size;
+    }
+    return STATUS_OK;
+}
+
 Status rows_next(Rows *rows, bool *found) {
     rows->line = rows->next_line;
     rows->count = 0;
     rows->text_size = rows->longest = 0;
-    rows->complete = false;
+    rows->complete = rows->ascii = false;
     for (size_t fed = 0; !rows->complete;) {
         if (rows->position == rows->block_size && !rows->previewing)
             TRY(read_block(rows));
@@ -137,7 +167,9 @@ Status rows_next(Rows *rows, bool *found) {
         TRY(feed_line(rows, &fed));
     }
     *found = rows->complete;
-    return check_limits(rows);
+    TRY(check_limits(rows));
+    rows->ascii = rows->ascii || row_is_ascii(rows);
+    return rows->ascii ? STATUS_OK : compose_cells(rows);
 }
 
 static bool is_space(char c) {

@@ -17,7 +17,8 @@ typedef struct Rows {
 
     // The current row.
     int line, count;
-    char *text; // its cells, each terminated
+    bool ascii;
+    char *text; // its cells, each composed and terminated
     size_t text_size, longest;
     uint32_t *starts;                // into text
     char (*words)[NUMBER_TEXT_SIZE]; // room for table_word, by column

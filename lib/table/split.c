@@ -20,9 +20,10 @@ static uint64_t running_parity(uint64_t bits) {
     return bits;
 }
 
-int split_line(const char *line, size_t size, char separator, char *text, uint32_t *starts) {
+int split_line(const char *line, size_t size, char separator, char *text, uint32_t *starts, bool *ascii) {
     // What the byte before this stride was.
     uint64_t was_inside = 0, was_boundary = 1, was_closing = 0;
+    Bytes seen = {0};
     int count = 0;
     starts[0] = 0;
     for (size_t at = 0; at <= size; at += SPLIT_STRIDE) {
@@ -31,6 +32,7 @@ int split_line(const char *line, size_t size, char separator, char *text, uint32
         for (size_t i = 0; i < SPLIT_STRIDE; i += sizeof(Bytes)) {
             Bytes bytes;
             memcpy(&bytes, line + at + i, sizeof bytes);
+            seen |= bytes;
             Bytes is_quote = (Bytes)(bytes == '"'), is_separator = (Bytes)(bytes == separator);
             quotes |= bits_of(is_quote) << i;
             separators |= bits_of(is_separator) << i;
@@ -55,5 +57,6 @@ int split_line(const char *line, size_t size, char separator, char *text, uint32
             starts[++count] = (uint32_t)at + 1 + (uint32_t)__builtin_ctzll(boundaries);
     }
     text[size] = '\0';
+    *ascii = !((((Words)seen)[0] | ((Words)seen)[1]) & 0x8080808080808080);
     return was_inside ? 0 : count;
 }

@@ -1,4 +1,5 @@
 // Finds a file's separator, header and decimal mark, and walks its rows.
+#include "base/unicode.h"
 #include "table/rows.h"
 #include "table/spelling.h"
 
@@ -21,15 +22,29 @@ static const char *skip_punctuation(const char *text) {
     return text;
 }
 
-bool table_names_match(const char *a, const char *b) {
-    for (;; a++, b++) {
-        a = skip_punctuation(a);
-        b = skip_punctuation(b);
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+// Moves both to where they differ, if they do.
+static inline bool letters_match(const char **a, const char **b) {
+    for (;; ++*a, ++*b) {
+        *a = skip_punctuation(*a);
+        *b = skip_punctuation(*b);
+        if (tolower((unsigned char)**a) != tolower((unsigned char)**b))
             return false;
-        if (!*a)
+        if (!**a)
             return true;
     }
+}
+
+static bool caseless_letters_match(const char *a, const char *b) {
+    SCOPED_ARENA(scratch);
+    a = text_in_form(&scratch, a, FORM_CASELESS);
+    b = text_in_form(&scratch, b, FORM_CASELESS);
+    return a && b && letters_match(&a, &b);
+}
+
+bool table_names_match(const char *a, const char *b) {
+    const char *rest_of_a = a, *rest_of_b = b;
+    // No other spelling undoes a difference between two ASCII letters.
+    return letters_match(&rest_of_a, &rest_of_b) || (!isascii(*rest_of_a | *rest_of_b) && caseless_letters_match(a, b));
 }
 
 // A fault ends a preview quietly: either the separator is wrong, or the real pass will report it.
@@ -105,6 +120,7 @@ static Status next_filled_row(Table *table, bool *found) {
     for (;;) {
         TRY(rows_next(table->rows, found));
         table->line = table->rows->line;
+        table->ascii = table->rows->ascii;
         if (!*found || !rows_empty(table->rows))
             return STATUS_OK;
         if (table->hints.skipped)
@@ -155,11 +171,11 @@ Status table_next(Table *table, bool *found) {
 }
 
 Status table_find(const Table *table, const char *name, int *column) {
-    bool exact = names_find(table->header, name) >= 0;
+    int exact = names_find(table->header, name);
     *column = -1;
     for (int i = 0; i < table->header.count; i++) {
         const char *candidate = table->header.items[i];
-        if (exact ? strcmp(candidate, name) != 0 : !table_names_match(candidate, name))
+        if (exact >= 0 ? strcmp(candidate, table->header.items[exact]) != 0 : !table_names_match(candidate, name))
             continue;
         if (*column >= 0)
             return FAIL(STATUS_BAD_DATA, "%s:%d: columns %d and %d could both be %s; rename or remove one", table->name,

@@ -32,7 +32,8 @@ typedef struct {
     const char *name; // for messages
     Names header;
     int header_line;
-    int line; // where the current row starts
+    int line;   // where the current row starts
+    bool ascii; // the current row is, so its cells have no other spellings
     MarkMeaning point, comma;
     TableHints hints;
     Arena *arena;
@@ -45,7 +46,7 @@ Status table_open(Arena *arena, Input input, TableHints hints, Table **opened);
 // Moves to the next row that is not empty. A row with more or fewer cells than the header is an error.
 Status table_next(Table *table, bool *found);
 
-// Whether two names differ only in letter case, spaces and . _ - /
+// Whether two names differ only in Unicode spelling, letter case, spaces and . _ - /
 bool table_names_match(const char *a, const char *b);
 
 // An exact match wins over a loose one, and two equally good ones are an error. `column` is -1 if there is none.
@@ -53,7 +54,7 @@ Status table_find(const Table *table, const char *name, int *column);
 // The same, but an absent column is an error that suggests the nearest.
 Status table_require(const Table *table, const char *name, int *column);
 
-// A cell of the current row, trimmed, until the next table_next. Column -1 is empty.
+// A cell of the current row, trimmed and composed (NFC), until the next table_next. Column -1 is empty.
 const char *table_text(const Table *table, int column);
 
 // Empty, NA, NaN and the like.
@@ -69,6 +70,11 @@ Status table_number_in(const Table *table, int column, const char *text, double 
 const char *table_word(const Table *table, int column);
 // The same, and an error if it is missing.
 Status table_identifier(const Table *table, int column, const char **text);
+
+// For a cell that is not the word: fails if it looks like it, since the two may or may not mean the same.
+Status table_refuse_lookalike(const Table *table, int column, const char *word);
+
+#define LOOKALIKE_CAUSE "differ only in full-width, invisible or other look-alike Unicode characters"
 
 #define TABLE_FAIL(table, format, ...)                                                                                 \
     FAIL(STATUS_BAD_DATA, "%s:%d: " format, (table)->name, (table)->line, ##__VA_ARGS__)

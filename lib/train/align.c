@@ -1,5 +1,7 @@
 #include "train/align.h"
 
+#include "base/unicode.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +19,7 @@ static const char *divisor_name(const Variables *variables, int column) {
 
 int column_scaled_alike(const Variables *from, int column, const Variables *to) {
     int match = matching_column(from, column, to);
-    return match >= 0 && strcmp(divisor_name(from, column), divisor_name(to, match)) == 0 ? match : -1;
+    return match >= 0 && text_same(divisor_name(from, column), divisor_name(to, match), FORM_COMPOSED) ? match : -1;
 }
 
 // A column that is not divided, in a table without the divisor, may hold volumes or ratios.

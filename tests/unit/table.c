@@ -157,7 +157,8 @@ static void the_quick_split_agrees_with_libcsv(void **state) {
         uint32_t starts[LONGEST_LINE + SPLIT_STRIDE];
         random_text(trial, "\",a", (int)sizeof line - 1, line);
         size_t size = random_line(random_key(7, trial), line);
-        int count = split_line(line, size, ',', text, starts);
+        bool ascii = false;
+        int count = split_line(line, size, ',', text, starts, &ascii);
         if (count == 0 || size == 0)
             continue;
         accepted++;

@@ -1,0 +1,24 @@
+// Text that Unicode can spell in several ways, through utf8proc.
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    FORM_COMPOSED,  // NFC: an accent is the same whether or not it is stored apart from its letter
+    FORM_CASELESS,  // the same, in lower case
+    FORM_LOOKALIKE, // NFKC without invisible characters or outer spaces: full-width １２ is 12, but x² is x2 too
+} TextForm;
+
+static inline bool text_is_ascii(const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+// Text that is ASCII, or is not UTF-8, comes back as it is, even in capitals. NULL only after a recorded failure.
+const char *text_in_form(Arena *arena, const char *text, TextForm form);
+
+// Whether two texts are equal in that form.
+bool text_same(const char *a, const char *b, TextForm form);
