@@ -69,13 +69,13 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
 
 // The model's statistics under the study's columns; those that the model does not know, or divides otherwise, are
 // unusable.
-static Status borrow_statistics(Arena *arena, const Study *study, const Model *model) {
+static Status borrow_statistics(Arena *arena, const Study *study, const Model *model, const Variables *aligned) {
     const Variables *variables = &study->cohort.variables;
     int columns = column_count(variables), classes = variables->classes.count, folds = study_folds(study);
     Statistics statistics;
     TRY(statistics_allocate(arena, variables, folds, &statistics));
     for (int i = 0; i < folds * columns; i++) {
-        int known = column_scaled_alike(variables, i % columns, &model->variables);
+        int known = column_scaled_alike(variables, i % columns, aligned);
         statistics.mean[i] = NAN;
         statistics.sd[i] = statistics.reach[i] = 1;
         if (known >= 0)
@@ -88,14 +88,15 @@ static Status borrow_statistics(Arena *arena, const Study *study, const Model *m
 }
 
 Status fill_study_by_model(Arena *arena, const Study *study, const Model *model, Hardware hardware) {
-    const Variables *given = &study->cohort.variables, *known = &model->variables;
-    if (given->classes.count != known->classes.count)
+    const Variables *given = &study->cohort.variables;
+    if (given->classes.count != model->variables.classes.count)
         return FAIL(STATUS_BAD_DATA, "%s: has %d classes, and the model %d; clean both tables alike",
-                    study->stream->source, given->classes.count, known->classes.count);
+                    study->stream->source, given->classes.count, model->variables.classes.count);
     Study aligned;
     Fills made, fills;
     int folds = study_folds(study), classes = given->classes.count, levels = level_count(given);
     TRY(align_study(arena, study, model, &aligned));
+    const Variables *known = &aligned.cohort.variables;
     TRY(fills_allocate(arena, &aligned.cohort, folds, model->filler.method, &made));
     TRY(fills_allocate(arena, &study->cohort, folds, model->filler.method, &fills));
     for (int fold = 0; fold < folds; fold++)
@@ -112,7 +113,7 @@ Status fill_study_by_model(Arena *arena, const Study *study, const Model *model,
                 made.values[row * level_count(known) + source + (level < classes ? 0 : classes)];
     }
     study_truncate(study->stream, STAGE_PLANNED);
-    TRY(borrow_statistics(arena, study, model));
+    TRY(borrow_statistics(arena, study, model, known));
     TRY(stream_set_text(study->stream, "fill.borrowed", model->name));
     return fills_write(study->stream, &study->cohort, folds, &fills);
 }

@@ -16,14 +16,14 @@ typedef struct {
 
 static Status read_row(PlanReader *reader, int *folds) {
     const Table *table = reader->table;
-    const char *name = table_word(table, reader->subject_column);
     int subject = -1;
     TRY(roster_find_cell(reader->subjects, table, reader->subject_column, &subject));
     if (subject < 0)
-        return TABLE_FAIL(table, "the study has no subject \"%.80s\"; remove the row, or see adni-dump visits", name);
+        return TABLE_FAIL(table, "the study has no subject \"%.80s\"; remove the row, or see adni-dump visits",
+                          table_word(table, reader->subject_column));
     if (reader->named_at[subject])
-        return TABLE_FAIL(table, "subject \"%.80s\" is also on line %d; a subject is tested in one fold only", name,
-                          reader->named_at[subject]);
+        return TABLE_FAIL(table, "subject \"%.80s\" is also on line %d; a subject is tested in one fold only",
+                          table_word(table, reader->subject_column), reader->named_at[subject]);
     double fold = 0;
     TRY(table_number(table, reader->fold_column, &fold));
     if (!(fold >= 0 && fold < MAX_FOLDS && fold == floor(fold)))

@@ -41,6 +41,12 @@ static inline const char *column_name(const Variables *variables, int column) {
     return column < markers ? variables->markers.items[column] : variables->covariates.items[column - markers];
 }
 
+// Empty if the column is not divided.
+static inline const char *divisor_name(const Variables *variables, int column) {
+    bool divided = column < variables->markers.count && variables->divisor[column] >= 0;
+    return divided ? variables->markers.items[variables->divisor[column]] : "";
+}
+
 // The column of that name, or -1.
 static inline int column_find(const Variables *variables, const char *name) {
     int covariate = names_find(variables->covariates, name);

@@ -1,6 +1,7 @@
 #include "train/align.h"
 
 #include "base/unicode.h"
+#include "train/ratios.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,12 +10,6 @@ enum { SUBJECTS_AT_ONCE = 1024 };
 
 static int matching_column(const Variables *from, int column, const Variables *to) {
     return column_find(to, column_name(from, column));
-}
-
-// Empty if the column is not divided.
-static const char *divisor_name(const Variables *variables, int column) {
-    bool divided = column < variables->markers.count && variables->divisor[column] >= 0;
-    return divided ? variables->markers.items[variables->divisor[column]] : "";
 }
 
 int column_scaled_alike(const Variables *from, int column, const Variables *to) {
@@ -136,6 +131,7 @@ Status align_study(Arena *arena, const Study *study, const Model *model, Study *
     aligned->cohort.variables = model->variables;
     TRY(align_labels(arena, study, &aligned->cohort));
     TRY(align_values(arena, &study->cohort, &aligned->cohort));
+    TRY(settle_divisors(arena, study, model, &aligned->cohort));
     TRY(repeat_statistics(arena, model, &study->cohort.variables, aligned));
     return report_columns(&study->cohort.variables, aligned);
 }
