@@ -1,4 +1,4 @@
-"""An epoch of each preset on the monthly grid, beside PyTorch."""
+"""An epoch of each preset that has one network, beside PyTorch."""
 
 import os
 import shlex
@@ -24,14 +24,14 @@ AVX2_ONLY = "TAERN_ISA=avx2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX
 AVX2_ONLY += " OPENBLAS_CORETYPE=Haswell"
 COMPILE_SECONDS = int(os.environ.get("COMPILE_SECONDS", "120"))
 
-# By environment, the contenders still in the running.
-contenders: dict[str, list[str]] = {}
+# By preset and environment, the contenders still in the running.
+contenders: dict[tuple[str, str], list[str]] = {}
 
 
-def our_epoch(cohort: Cohort, preset: str, environment: str) -> Run:
+def our_epoch(cohort: Cohort, study: str, preset: str, environment: str = "", longer: int = 1) -> Run:
     """The difference between a short and a long run, which has at least the usual share of validations."""
-    more = 2 if cohort.subjects > TADPOLE_SUBJECTS else 10 if cohort.subjects == TADPOLE_SUBJECTS else 40
-    train = f"{environment} ern-train --preset {preset} --device cpu --fold 0 {cohort.grid_study} >/dev/null --epochs"
+    more = longer * (2 if cohort.subjects > TADPOLE_SUBJECTS else 10 if cohort.subjects == TADPOLE_SUBJECTS else 40)
+    train = f"{environment} ern-train --preset {preset} --device cpu --fold 0 {study} >/dev/null --epochs"
     short, long = (fastest(f"{train} {epochs}", cohort.folder) for epochs in (1, 1 + more))
     return Run((long.seconds - short.seconds) / more, long.megabytes)
 
@@ -49,13 +49,13 @@ def peer_epoch(cohort: Cohort, preset: str, environment: str, contender: str = "
     return run_peer("epoch.py", arguments, cohort.folder, environment)
 
 
-def paper_peers(cohort: Cohort, environment: str) -> dict[str, Run]:
+def attention_peers(cohort: Cohort, preset: str, environment: str) -> dict[str, Run]:
     """torch.compile gets no second try once it has failed or run out of time."""
-    names = ["PyTorch", "torch.compile"] + ["yardstick"] * bool(os.environ.get("YARDSTICK"))
+    names = ["PyTorch", "torch.compile"] + ["yardstick"] * bool(preset == "paper" and os.environ.get("YARDSTICK"))
     runs = {}
-    for name in list(contenders.setdefault(environment, names)):
+    for name in list(contenders.setdefault((preset, environment), names)):
         try:
-            runs[name] = peer_epoch(cohort, "paper", environment, name)
+            runs[name] = peer_epoch(cohort, preset, environment, name)
         except (CommandError, subprocess.TimeoutExpired) as error:
             if name != "torch.compile":
                 raise
@@ -63,19 +63,21 @@ def paper_peers(cohort: Cohort, environment: str) -> dict[str, Run]:
                 f"took over {COMPILE_SECONDS} s" if isinstance(error, subprocess.TimeoutExpired) else f"failed: {error}"
             )
             print(f"torch.compile is left out; it {reason}", file=sys.stderr)
-            contenders[environment].remove(name)
+            contenders[preset, environment].remove(name)
     return runs
 
 
 def epoch_line(work: str, cohort: Cohort, sample: Cohort, preset: str, times: int, environment: str = "") -> Line:
     """An epoch's time is proportional to its batches, so a peer may be timed on a smaller cohort."""
-    peers = paper_peers(sample, environment) if preset == "paper" else {"PyTorch": peer_epoch(sample, preset, "")}
+    attends = preset in ("paper", "no-avuc")
+    peers = attention_peers(sample, preset, environment) if attends else {"PyTorch": peer_epoch(sample, preset, "")}
     name, scale = min(peers, key=lambda peer: peers[peer].seconds), cohort.subjects / sample.subjects
     notes = [f"{other} {run.seconds * scale:.2f} s" for other, run in peers.items() if other != name]
     notes += [f"peer scaled from {sample.subjects} subjects"] * (scale > 1)
     theirs = Run(peers[name].seconds * scale, peers[name].megabytes)
     limit = 300 if preset == "paper" and scale == 1 else 0
-    return race(work, our_epoch(cohort, preset, environment), name, theirs, times, "; ".join(notes), limit)
+    ours = our_epoch(cohort, cohort.grid_study, preset, environment)
+    return race(work, ours, name, theirs, times, "; ".join(notes), limit)
 
 
 def paper(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
@@ -90,3 +92,16 @@ def avx2(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
 def cells(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
     for preset in "minimalrnn", "gru", "lstm", "lss":
         yield epoch_line(f"{preset} epoch", cohort, sample, preset, 3)
+
+
+def ablations(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
+    """Each has the aim of the row that it is most like."""
+    yield epoch_line("ern epoch", cohort, sample, "ern", 3)
+    yield epoch_line("no-avuc epoch", cohort, sample, "no-avuc", 15)
+
+
+def focal(cohort: Cohort) -> Iterator[Line]:
+    # Its epochs are short, and a few would be lost in the noise of starting.
+    ours = our_epoch(cohort, cohort.forward_study("convert"), "focal", longer=20)
+    theirs = run_peer("focal.py", cohort.for_peers(cohort.scaled_study("convert")), cohort.folder)
+    yield race("focal epoch", ours, "PyTorch", theirs, 3)

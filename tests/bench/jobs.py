@@ -31,6 +31,20 @@ def default(cohort: Cohort) -> Iterator[Line]:
     )
 
 
+def svm(cohort: Cohort) -> Iterator[Line]:
+    ours = fastest(f"ern-train --preset svm --fold 0 {cohort.forward_study('stage')} >/dev/null", cohort.folder)
+    theirs = run_peer("machines.py", cohort.for_peers(cohort.scaled_study("stage")), cohort.folder)
+    yield race("svm, one fold", ours, "scikit-learn", theirs, 1, "our whole process; the peer's fitting only")
+
+
+def constant(cohort: Cohort) -> Iterator[Line]:
+    train = f"ern-train --preset constant --fold 0 {cohort.forward_study('stage')}"
+    ours = fastest(f"{train} | ern-predict >/dev/null", cohort.folder)
+    theirs = run_peer("carry.py", cohort.for_peers(cohort.scaled_study("stage")), cohort.folder)
+    notes = "our two processes, with intervals; the peer's call only, without"
+    yield Line("constant, one fold", ours, "pandas", theirs, theirs.seconds / ours.seconds, notes=notes)
+
+
 def clean(cohort: Cohort) -> Iterator[Line]:
     wide = cohort.make("wide.csv", f"{cohort.simulate()} --columns 1900")
     columns = cohort.run(f"head -1 {cohort.table}").output.strip()
@@ -76,8 +90,26 @@ def patients(cohort: Cohort) -> Iterator[Line]:
     yield Line(f"{count} patients, CSV", long, "6 of 60 months", short, growth, "memory <= 1.2x", growth <= 1.2)
 
 
+def roc_table(cohort: Cohort) -> str:
+    return cohort.make("roc.tsv", f"ern-metrics --table roc --format tsv {cohort.forecasts}")
+
+
+def plot(cohort: Cohort) -> Iterator[Line]:
+    """gnuplot does the drawing, so its time on the finished script is the least that ern-plot could take."""
+    first = cohort.run(f"sed -n '2s/,.*//p' {cohort.forecasts}").output.strip()
+    for figure, source in ("ROC", roc_table(cohort)), ("a subject", f"--subject {first} ern-predict.out"):
+        cohort.run(f"ern-plot {source} -o figure.gp")
+        ours = fastest(f"ern-plot --format svg {source} >/dev/null", cohort.folder)
+        theirs = fastest("LC_ALL=C.UTF-8 gnuplot --default-settings figure.gp >/dev/null", cohort.folder)
+        ratio = theirs.seconds / ours.seconds
+        yield Line(
+            f"ern-plot, {figure}", ours, "gnuplot alone", theirs, ratio, notes="SVG; the peer is given our script"
+        )
+
+
 def scaling(cohort: Cohort, tenth: Cohort) -> Iterator[Line]:
     others = {"adni-sim": lambda c: c.simulate(), "adni-dump": lambda _: "adni-dump visits adni-clean.out"}
+    others["ern-plot"] = lambda c: f"ern-plot --format svg {roc_table(c)}"
     ours, theirs = (
         c.pipeline | {tool: fastest(f"{command(c)} >/dev/null", c.folder) for tool, command in others.items()}
         for c in (cohort, tenth)

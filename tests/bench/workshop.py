@@ -86,6 +86,12 @@ class Cohort:
         steps = f"adni-clean {self.table} | adni-split --preset paper | adni-norm | adni-fill --preset paper"
         return self.make("grid.st", steps)
 
+    def scaled_study(self, task: str) -> str:
+        return self.make(f"{task}.st", f"adni-clean {self.table} | adni-split --task {task} --folds 5 | adni-norm")
+
+    def forward_study(self, task: str) -> str:
+        return self.make(f"{task}.forward.st", f"adni-fill --method forward {self.scaled_study(task)}")
+
     def for_peers(self, study: str) -> str:
         """The files that give a peer the same visits and roles."""
         return " ".join(self.make(f"{study}.{part}.csv", f"adni-dump {part} {study}") for part in ("visits", "plan"))

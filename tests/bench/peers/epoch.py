@@ -10,10 +10,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 import torch
+from scaled import CLASSES, COVARIATES
 from torch import Tensor, nn
 from torch.nn import functional
 
-CLASSES, COVARIATES = ["CN", "MCI", "AD"], ["AGE", "PTGENDER", "PTEDUCAT", "APOE4"]
 K = len(CLASSES)
 
 
@@ -61,7 +61,8 @@ class Minimal(nn.Module):
         return torch.lerp(latent, r, self.gate(latent, r).sigmoid_())
 
 
-CELLS = {"paper": FastGrnn, "minimalrnn": Minimal, "gru": nn.GRUCell, "lstm": nn.LSTMCell, "lss": Linear}
+CELLS = dict.fromkeys(["paper", "ern", "no-avuc"], FastGrnn)
+CELLS |= {"minimalrnn": Minimal, "gru": nn.GRUCell, "lstm": nn.LSTMCell, "lss": Linear}
 
 
 class Network(nn.Module):
@@ -69,14 +70,16 @@ class Network(nn.Module):
 
     def __init__(self, preset: str, width: int, compiled: bool) -> None:
         super().__init__()
-        self.preset, self.paper = preset, preset == "paper"
+        self.preset, self.paper = preset, CELLS[preset] is FastGrnn
+        self.attends = self.paper and preset != "ern"
         self.size = size = 256 if self.paper else 128
-        inputs = [width] if preset in ("paper", "lss") else [width, size]
+        inputs = [width] if self.paper or preset == "lss" else [width, size]
         self.cells = nn.ModuleList(CELLS[preset](count, size) for count in inputs)
         self.head = nn.Linear(size, width)
         self.attend: Callable[..., Tensor] = torch.compile(attention_to_fuse, dynamic=True) if compiled else attention
         if self.paper:
             self.head = nn.Sequential(nn.Linear(size, 64), nn.ReLU(inplace=True), nn.Linear(64, width))
+        if self.attends:
             self.project = nn.Linear(size, 2 * size, bias=False)
             self.score = nn.Parameter((2 * torch.rand(size) - 1) / size**0.5)
 
@@ -114,7 +117,7 @@ class Network(nn.Module):
                 recurrent[i] = x
             states.append(x)
             guess = self.guess(x, inputs[-1])
-            if self.paper:
+            if self.attends:
                 query, key = self.project(x).chunk(2, 1)
                 past, keys = torch.cat([past, x[:, None]], 1), torch.cat([keys, key[:, None]], 1)
                 keep = empty(past.shape[:2]).bernoulli_(0.5).mul_(2)
@@ -124,14 +127,17 @@ class Network(nn.Module):
         return output[:, :K], output[:, K:] + torch.cat(inputs)[asked, K:]
 
 
-def evidential(logits: Tensor, y: Tensor, epoch: int) -> Tensor:
+def evidential(logits: Tensor, y: Tensor, epoch: int, with_avuc: bool) -> Tensor:
     alpha = logits.relu() + 1
     opinion = torch.distributions.Dirichlet(alpha, validate_args=False)
     misleading = torch.distributions.Dirichlet(torch.lerp(alpha, y, y), validate_args=False)
     divergence = -misleading.entropy() - torch.lgamma(torch.tensor(K))
+    loss = ((y - opinion.mean) ** 2 + opinion.variance).sum() + min(1, epoch / 10) * divergence.sum()
+    if not with_avuc:
+        return loss
     (top, chosen), u, w = opinion.mean.max(1), K / alpha.sum(1), 0.314 ** (1 - epoch / 300)
     avuc = torch.where(chosen == y.argmax(1), w * top * (1 - u + 1e-10).log(), (1 - w) * (1 - top) * (u + 1e-10).log())
-    return ((y - opinion.mean) ** 2 + opinion.variance).sum() + (min(1, epoch / 10) * divergence - avuc).sum()
+    return loss - avuc.sum()
 
 
 def loss_of(network: Network, courses: list[Tensor], epoch: int) -> Tensor:
@@ -143,9 +149,10 @@ def loss_of(network: Network, courses: list[Tensor], epoch: int) -> Tensor:
     y, truth = wanted[asked, :K], wanted[asked, K:]
     error = ((markers - truth.nan_to_num()).abs() * ~truth.isnan()).sum()
     logits, y = logits[~y[:, 0].isnan()], y[~y[:, 0].isnan()]
-    classes = (
-        2 * evidential(logits, y, epoch) if network.paper else functional.cross_entropy(logits, y, reduction="sum")
-    )
+    if network.paper:
+        classes = 2 * evidential(logits, y, epoch, network.preset != "no-avuc")
+    else:
+        classes = functional.cross_entropy(logits, y, reduction="sum")
     return (error + classes) / len(courses)
 
 
