@@ -19,6 +19,9 @@ const char *table_text(const Table *table, int column) {
 
 bool table_is_missing(const char *text) {
     static const char *const WORDS[] = {"", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "."};
+    // Most cells are numbers.
+    if (*text >= '0' && *text <= '9')
+        return false;
     for (int i = 0; i < COUNT_OF(WORDS); i++)
         if (*text == *WORDS[i] && strcmp(text, WORDS[i]) == 0)
             return true;
