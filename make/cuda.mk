@@ -2,7 +2,7 @@
 # make CUDA=no          leaves it out; NVCC=PATH picks a compiler, and NVCCFLAGS adds flags
 # make check-gpu        the engine's tests on a card
 # make check-emulator   those of them that the emulator can run, at full size (a few minutes)
-# make bench-gpu        its speed beside PyTorch on that card (needs torch with CUDA in $(PYTHON))
+# make bench-gpu        its speed beside PyTorch on that card, and beside the CPU (needs torch with CUDA in $(PYTHON))
 
 .PHONY: check-gpu check-emulator bench-gpu
 
@@ -78,4 +78,5 @@ check-gpu: all $(CUDA_TESTS)/on-card
 	@PATH=$$PATH$(CUDA_COMPILER:%/nvcc=:%) tests/run $(CUDA_TESTS)/on-card tests/cuda/card.bats
 
 bench-gpu: all
-	@if why=$$(tests/cuda/no-card.sh); then echo "skipped: $$why"; else $(PYTHON) tests/bench/gpu.py; fi
+	@if why=$$(tests/cuda/no-card.sh); then echo "skipped: $$why"; else \
+	    env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PYTHON) tests/bench/gpu.py; fi
