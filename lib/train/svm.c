@@ -16,32 +16,53 @@ static void read_inputs(const View *view, int subject, int prefix, float *inputs
     *inputs = 1;
 }
 
+static int nearest_horizon(float months) {
+    return min_int(SVM_HORIZONS - 1, max_int(0, (int)lrintf(months / SVM_HORIZON_MONTHS) - 1));
+}
+
+typedef struct {
+    const Question *question;
+    int latest;                 // the row that it is asked from
+    struct feature_node *nodes; // [inputs + 1] as liblinear wants them
+} Example;
+
+// One horizon's. The solver waits on memory, so their nodes lie together, in the order in which it reads them.
 typedef struct {
     const View *view;
     const Settings *settings;
-    Questions questions;
-    struct feature_node *nodes; // [rows, inputs + 1] as liblinear wants them
-    int inputs;
+    Example *items;
+    int count, inputs;
 } Examples;
 
-static Status collect_examples(Arena *arena, Examples *examples) {
-    const View *view = examples->view;
-    TRY(questions_to_learn(arena, view, examples->settings, false, &examples->questions));
-    ALLOC(arena, examples->nodes, (size_t)view->row_count * (size_t)(examples->inputs + 1));
-    struct feature_node *node = examples->nodes;
-    float inputs[MAX_CLASSES + MAX_COLUMNS + 1] = {0};
-    for (int subject = 0; subject < view->subject_count; subject++)
-        for (int prefix = 1; prefix <= view->inputs[subject]; prefix++) {
-            read_inputs(view, subject, prefix, inputs);
-            for (int i = 0; i < examples->inputs; i++)
-                *node++ = (struct feature_node){i + 1, inputs[i]};
-            *node++ = (struct feature_node){-1, 0};
-        }
-    return STATUS_OK;
+static void write_nodes(const Examples *examples, int subject, int prefix, struct feature_node *nodes) {
+    float inputs[MAX_CLASSES + MAX_COLUMNS + 1];
+    read_inputs(examples->view, subject, prefix, inputs);
+    for (int i = 0; i < examples->inputs; i++)
+        nodes[i] = (struct feature_node){i + 1, inputs[i]};
+    nodes[examples->inputs] = (struct feature_node){-1, 0};
 }
 
-static int nearest_horizon(float months) {
-    return min_int(SVM_HORIZONS - 1, max_int(0, (int)lrintf(months / SVM_HORIZON_MONTHS) - 1));
+static Status collect_examples(Arena *arena, const Questions *questions, int horizon, Examples *examples) {
+    const View *view = examples->view;
+    struct feature_node *nodes = NULL;
+    ALLOC(arena, examples->items, questions->count);
+    ALLOC(arena, nodes, (size_t)view->row_count * (size_t)(examples->inputs + 1));
+    int written = -1, rows = 0;
+    for (int subject = 0; subject < view->subject_count; subject++)
+        for (int i = questions->first[subject]; i < questions->first[subject + 1]; i++) {
+            const Question *question = &questions->items[i];
+            if (nearest_horizon(question_horizon(view, subject, question)) != horizon)
+                continue;
+            // Questions come in the order of their prefixes.
+            int latest = view->offsets[subject] + question->prefix - 1;
+            rows += latest != written;
+            struct feature_node *own = nodes + (ptrdiff_t)(rows - 1) * (examples->inputs + 1);
+            if (latest != written)
+                write_nodes(examples, subject, question->prefix, own);
+            written = latest;
+            examples->items[examples->count++] = (Example){question, latest, own};
+        }
+    return STATUS_OK;
 }
 
 // A class against the rest, or a marker's change; NaN if it was not observed.
@@ -52,21 +73,17 @@ static double target_of(const View *view, const Question *question, int latest, 
     return question->label == NO_LABEL ? NAN : question->label == level ? 1 : -1;
 }
 
-static Status fit_machine(const Examples *examples, int level, int horizon, float *weights) {
+static Status fit_machine(const Examples *examples, int level, float *weights) {
     SCOPED_ARENA(scratch);
     const View *view = examples->view;
     struct problem problem = {.n = examples->inputs, .bias = -1};
-    ALLOC(&scratch, problem.x, examples->questions.count);
-    ALLOC(&scratch, problem.y, examples->questions.count);
-    for (int subject = 0; subject < view->subject_count; subject++)
-        for (int i = examples->questions.first[subject]; i < examples->questions.first[subject + 1]; i++) {
-            const Question *question = &examples->questions.items[i];
-            int latest = view->offsets[subject] + question->prefix - 1;
-            problem.y[problem.l] = target_of(view, question, latest, level);
-            problem.x[problem.l] = examples->nodes + (ptrdiff_t)latest * (examples->inputs + 1);
-            problem.l +=
-                !isnan(problem.y[problem.l]) && nearest_horizon(question_horizon(view, subject, question)) == horizon;
-        }
+    ALLOC(&scratch, problem.x, examples->count);
+    ALLOC(&scratch, problem.y, examples->count);
+    for (const Example *example = examples->items; example < examples->items + examples->count; example++) {
+        problem.y[problem.l] = target_of(view, example->question, example->latest, level);
+        problem.x[problem.l] = example->nodes;
+        problem.l += !isnan(problem.y[problem.l]);
+    }
     // The primal solvers draw no random numbers.
     bool classifies = level < view->variables->classes.count;
     struct parameter parameter = {.solver_type = classifies ? L2R_L2LOSS_SVC : L2R_L2LOSS_SVR,
@@ -84,17 +101,27 @@ static void stay_silent(const char *text) {
     (void)text;
 }
 
+static Status fit_horizon(Examples examples, const Questions *questions, int horizon, int threads, float *weights) {
+    SCOPED_ARENA(scratch);
+    TRY(collect_examples(&scratch, questions, horizon, &examples));
+    int failures = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : failures) num_threads(threads)
+    for (int level = 0; level < level_count(examples.view->variables); level++) {
+        ptrdiff_t machine = (ptrdiff_t)level * SVM_HORIZONS + horizon;
+        failures += fit_machine(&examples, level, weights + machine * examples.inputs) != STATUS_OK;
+    }
+    return failures ? FAIL(STATUS_FAILURE, "out of memory") : STATUS_OK;
+}
+
 Status svm_fit(const View *view, const Settings *settings, int threads, float *weights) {
     SCOPED_ARENA(scratch);
-    Examples examples = {.view = view, .settings = settings, .inputs = svm_input_count(view->variables)};
-    TRY(collect_examples(&scratch, &examples));
+    Questions questions;
+    TRY(questions_to_learn(&scratch, view, settings, false, &questions));
     set_print_string_function(stay_silent);
-    int machines = level_count(view->variables) * SVM_HORIZONS, failures = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : failures) num_threads(threads)
-    for (int i = 0; i < machines; i++)
-        failures += fit_machine(&examples, i / SVM_HORIZONS, i % SVM_HORIZONS,
-                                weights + (ptrdiff_t)i * examples.inputs) != STATUS_OK;
-    return failures ? FAIL(STATUS_FAILURE, "out of memory") : STATUS_OK;
+    Examples examples = {.view = view, .settings = settings, .inputs = svm_input_count(view->variables)};
+    for (int horizon = 0; horizon < SVM_HORIZONS; horizon++)
+        TRY(fit_horizon(examples, &questions, horizon, threads, weights));
+    return STATUS_OK;
 }
 
 // Between the nearest machines on either side of `position`, or level beyond them.
