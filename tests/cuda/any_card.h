@@ -6,22 +6,6 @@
 #include "cuda/engine.h"
 #include "train/parity.h"
 
-static Arena lasting;
-static Case *cases;
-static int case_count;
-
-static int load_cases(void **state) {
-    (void)state;
-    SUCCEEDS(cases_load(&lasting, &cases, &case_count));
-    return 0;
-}
-
-static int release_cases(void **state) {
-    (void)state;
-    arena_release(&lasting);
-    return 0;
-}
-
 static void need_card(void) {
     Card card;
     if (card_find(&card) != STATUS_OK) {

@@ -2,22 +2,6 @@
 
 #include "engine_checks.h"
 
-static Arena arena;
-static Case *cases;
-static int case_count;
-
-static int load_cases(void **state) {
-    (void)state;
-    SUCCEEDS(cases_load(&arena, &cases, &case_count));
-    return 0;
-}
-
-static int release_cases(void **state) {
-    (void)state;
-    arena_release(&arena);
-    return 0;
-}
-
 static bool choose_instruction_set(const char *name) {
     SCOPED_ARENA(scratch);
     Engine *engine = NULL;

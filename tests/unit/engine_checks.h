@@ -127,3 +127,20 @@ static inline void require_finite_differences(EngineOpen *open, Case c) {
                 p->name, slope);
     }
 }
+
+// The oracle's cases, for a whole group of tests.
+static Arena lasting;
+static Case *cases;
+static int case_count;
+
+static inline int load_cases(void **state) {
+    (void)state;
+    SUCCEEDS(cases_load(&lasting, &cases, &case_count));
+    return 0;
+}
+
+static inline int release_cases(void **state) {
+    (void)state;
+    arena_release(&lasting);
+    return 0;
+}
