@@ -47,20 +47,20 @@ static Status collect_examples(Arena *arena, const Questions *questions, int hor
     struct feature_node *nodes = NULL;
     ALLOC(arena, examples->items, questions->count);
     ALLOC(arena, nodes, (size_t)view->row_count * (size_t)(examples->inputs + 1));
-    int written = -1, rows = 0;
     for (int subject = 0; subject < view->subject_count; subject++)
         for (int i = questions->first[subject]; i < questions->first[subject + 1]; i++) {
             const Question *question = &questions->items[i];
             if (nearest_horizon(question_horizon(view, subject, question)) != horizon)
                 continue;
-            // Questions come in the order of their prefixes.
-            int latest = view->offsets[subject] + question->prefix - 1;
-            rows += latest != written;
-            struct feature_node *own = nodes + (ptrdiff_t)(rows - 1) * (examples->inputs + 1);
-            if (latest != written)
-                write_nodes(examples, subject, question->prefix, own);
-            written = latest;
-            examples->items[examples->count++] = (Example){question, latest, own};
+            Example *example = &examples->items[examples->count++];
+            *example = (Example){question, view->offsets[subject] + question->prefix - 1, nodes};
+            // Questions from one row are neighbours, and share its nodes.
+            if (example > examples->items && example[-1].latest == example->latest) {
+                example->nodes = example[-1].nodes;
+                continue;
+            }
+            write_nodes(examples, subject, question->prefix, nodes);
+            nodes += examples->inputs + 1;
         }
     return STATUS_OK;
 }
