@@ -118,7 +118,7 @@ static Status upload_call(Arena *arena, CudaEngine *cuda, Call *call) {
 }
 
 // A block fills a multiprocessor, and its time is mostly that of its longest subject. So each job gets its share of
-// the card, down to a block for each subject, and at least a warp for each.
+// the card, up to a block for each subject, and never fewer warps in all than it has subjects.
 static int tile_count(const CudaEngine *cuda, Round round) {
     return max_int(min_int(cuda->multiprocessors / round.jobs, round.subjects), divide_up(round.subjects, TILE_WARPS));
 }

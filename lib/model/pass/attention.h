@@ -105,9 +105,9 @@ PASS void softmax_backward(float *shares, float *deltas, Mask mask, int count) {
 
 // What steps from `first` to before `end` owe to this step's key, and to its state. The second sum waits in the query's
 // delta, which is free until the backward pass reaches this step.
-PASS void gather_later_steps(const Pass *pass, int slot, int step, int first, int end, Part columns) {
+PASS void gather_later_steps(const Pass *pass, int slot, int step, int first, int end, Part columns, bool add) {
     const Attention *a = &pass->network->attention;
-    int width = a->key.width, steps = row_count(pass, PER_STEP, slot), stride = padded(steps);
+    int width = a->key.width, stride = padded(row_count(pass, PER_STEP, slot));
     Gather queries = {slot_row(pass, a->key_delta, slot, step),
                       NULL,
                       slot_row(pass, a->key, slot, step),
@@ -118,8 +118,7 @@ PASS void gather_later_steps(const Pass *pass, int slot, int step, int first, in
     Gather contexts = {
         slot_row(pass, a->query_delta, slot, step),   NULL,  NULL,  slot_row(pass, a->context_delta, slot, first),
         pair_row(pass, a->share, slot, first) + step, width, stride};
-    // A subject's last block starts its sums here, and the others in gather_later_blocks.
-    if (first == step ? end == steps : first == step - step % STEP_BLOCK + STEP_BLOCK) {
+    if (!add) {
         clear_part(queries.sums, columns);
         clear_part(contexts.sums, columns);
     }
@@ -137,8 +136,8 @@ PASS void gather_later_blocks(const Pass *pass, Front front, Cut by_column) {
         int slot = tile_slot(front.tile, columns.item), steps = row_count(pass, PER_STEP, slot);
         for (int later = end; later < steps; later += STEP_BLOCK)
             for (int i = block.first; i < block.end; i++)
-                gather_later_steps(pass, slot, end - STEP_BLOCK + i, later, min_int(later + STEP_BLOCK, steps),
-                                   columns);
+                gather_later_steps(pass, slot, end - STEP_BLOCK + i, later, min_int(later + STEP_BLOCK, steps), columns,
+                                   later > end);
     }
 }
 
@@ -147,8 +146,8 @@ PASS void gather_deltas(const Pass *pass, Front front, Buffer state_delta, Part 
     const Attention *a = &pass->network->attention;
     const float *score = weights_of(pass, a->score);
     int item = columns.item, slot = tile_slot(front.tile, item), step = front.step;
-    int steps = row_count(pass, PER_STEP, slot);
-    gather_later_steps(pass, slot, step, step, min_int(step - step % STEP_BLOCK + STEP_BLOCK, steps), columns);
+    int steps = row_count(pass, PER_STEP, slot), block_end = min_int(step - step % STEP_BLOCK + STEP_BLOCK, steps);
+    gather_later_steps(pass, slot, step, step, block_end, columns, block_end < steps);
 
     float *query_delta = at(pass, front, a->query_delta, item), *key_delta = at(pass, front, a->key_delta, item);
     float *score_delta = at(pass, front, a->score_delta, item), *own_delta = at(pass, front, state_delta, item);

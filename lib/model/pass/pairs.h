@@ -13,7 +13,7 @@ PASS Lanes pair_term(Lanes query, Lanes key) {
     return 1.0F / (1.0F + query * key);
 }
 
-// All before any is used, so that they wait for memory together.
+// All before any is used, so that their waits for memory can overlap.
 PASS_INLINE void load_run(Lanes *values, int run, const float *rows, int width, int first, int end) {
     for (int i = 0; i < run; i++)
         values[i] = load(rows + (ptrdiff_t)min_int(first + i, end - 1) * width);
