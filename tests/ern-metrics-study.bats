@@ -86,6 +86,6 @@ marker=Ventricles_ICV mae 0.01 marker=Ventricles_ICV wes 0.01 marker=Ventricles_
         awk -F , -v id="$subject" 'NR == 1 { while ($++c != "MMSE"); } $1 == id && $c != "" { print $2, $c, 0, 0 }' >seen
     [ -s seen ]
     equal "$(grep -cxFf seen figure.gp)" "$(wc -l <seen)"
-    run -0 gnuplot -d figure.gp
+    run -0 env LC_ALL=C.UTF-8 gnuplot -d figure.gp
     [[ $output != *arning* ]]
 }
