@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <time.h>
 
@@ -38,14 +39,36 @@ const char *date_format(char text[DATE_TEXT_SIZE], int32_t date) {
     return text;
 }
 
-static int32_t read_date(const char *text, const char *const *formats, int count) {
+// What follows a date: a time, by 12 or 24 hours, with or without seconds and a zone.
+static bool read_clock(const char *text, double *day_fraction) {
+    struct tm clock = {0};
+    if (!*text)
+        return true;
+    if (!strchr(" T:,_", *text) || !(text = strptime(text + 1, " %H:%M", &clock)))
+        return false;
+    const char *rest = strptime(text, ":%S", &clock);
+    text = rest ? rest : text;
+    double seconds = clock.tm_sec, place = 1;
+    if (rest && (*text == '.' || *text == ','))
+        for (text++; isdigit((unsigned char)*text); text++)
+            seconds += (*text - '0') * (place /= 10);
+    text += strspn(text, " ");
+    if (strncasecmp(text, "AM", 2) == 0 || strncasecmp(text, "PM", 2) == 0) {
+        clock.tm_hour = clock.tm_hour % 12 + (tolower((unsigned char)*text) == 'p' ? 12 : 0);
+        text += 2;
+    }
+    rest = strptime(text, " %z", &clock);
+    *day_fraction = (double)(clock.tm_hour * 3600 + clock.tm_min * 60 - clock.tm_gmtoff + seconds) / SECONDS_PER_DAY;
+    return true;
+}
+
+static int32_t read_date(const char *text, const char *const *formats, int count, double *day_fraction) {
     for (int i = 0; i < count; i++) {
-        struct tm parts = {.tm_mday = 1}, clock = {0};
+        struct tm parts = {.tm_mday = 1};
         const char *rest = strptime(text, formats[i], &parts);
-        if (!rest || (*rest && !((*rest == ' ' || *rest == 'T') && strptime(rest + 1, "%H:%M", &clock))))
-            continue;
-        int32_t date = date_from_parts(parts.tm_year + TM_YEAR_ZERO, parts.tm_mon + 1, parts.tm_mday);
-        if (date != NOT_A_DATE)
+        int32_t date =
+            rest ? date_from_parts(parts.tm_year + TM_YEAR_ZERO, parts.tm_mon + 1, parts.tm_mday) : NOT_A_DATE;
+        if (date != NOT_A_DATE && read_clock(rest, day_fraction))
             return date;
     }
     return NOT_A_DATE;
@@ -57,21 +80,22 @@ static void remember_first(int *line, const Table *table) {
 
 Status table_date(const Table *table, int column, DateEvidence *evidence, DateReadings *date) {
     const char *text = table_word(table, column);
-    *date = (DateReadings){NOT_A_DATE, NOT_A_DATE};
+    *date = (DateReadings){NOT_A_DATE, NOT_A_DATE, 0};
     if (table_is_missing(text) || strcmp(text, "NaT") == 0)
         return STATUS_OK;
     double number = 0;
     bool numeric = number_parse(text, &number);
-    date->day_first = date->month_first = numeric && strlen(text) == strlen("YYYYMMDD")
-                                              ? read_date(text, (const char *[]){"%Y%m%d"}, 1)
-                                              : read_date(text, CLEAR_FORMATS, COUNT_OF(CLEAR_FORMATS));
+    date->day_first = date->month_first =
+        numeric && strlen(text) == strlen("YYYYMMDD")
+            ? read_date(text, (const char *[]){"%Y%m%d"}, 1, &date->day_fraction)
+            : read_date(text, CLEAR_FORMATS, COUNT_OF(CLEAR_FORMATS), &date->day_fraction);
     if (date->day_first != NOT_A_DATE)
         return STATUS_OK;
     if (numeric)
         return CELL_FAIL(table, column,
                          "is a serial number, and programs count those from different days; save dates as YYYY-MM-DD");
-    date->day_first = read_date(text, DAY_FIRST_FORMATS, COUNT_OF(DAY_FIRST_FORMATS));
-    date->month_first = read_date(text, MONTH_FIRST_FORMATS, COUNT_OF(MONTH_FIRST_FORMATS));
+    date->day_first = read_date(text, DAY_FIRST_FORMATS, COUNT_OF(DAY_FIRST_FORMATS), &date->day_fraction);
+    date->month_first = read_date(text, MONTH_FIRST_FORMATS, COUNT_OF(MONTH_FIRST_FORMATS), &date->day_fraction);
     if (date->day_first == NOT_A_DATE && date->month_first == NOT_A_DATE)
         return CELL_FAIL(table, column, "is not a date; write it as YYYY-MM-DD");
     if (date->month_first == NOT_A_DATE)

@@ -11,6 +11,8 @@ typedef enum { DATES_AUTO, DATES_DAY_FIRST, DATES_MONTH_FIRST } DateOrder;
 // day twice. Both are NOT_A_DATE for a missing cell.
 typedef struct {
     int32_t day_first, month_first;
+    // The time of day, or 0. An offset such as +02:00 is taken off it, which may leave it outside 0 to 1.
+    double day_fraction;
 } DateReadings;
 
 // The first line with each kind of date, or 0. Start it zeroed, and keep one for a file.

@@ -17,6 +17,26 @@ static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 #define ROWS_FAIL(rows, format, ...)                                                                                   \
     FAIL(STATUS_BAD_DATA, "%s:%d: " format, (rows)->input.name, (rows)->line, ##__VA_ARGS__)
 
+Status parser_start(struct csv_parser *parser, char separator) {
+    if (csv_init(parser, STRICT_OPTIONS) != 0)
+        return FAIL(STATUS_FAILURE, "cannot start the CSV parser");
+    csv_set_delim(parser, (unsigned char)separator);
+    csv_set_blk_size(parser, MAX_CELL_BYTES);
+    return STATUS_OK;
+}
+
+bool parser_feed(struct csv_parser *parser, const char *bytes, size_t size, void (*take)(void *, size_t, void *),
+                 void (*end)(int, void *), void *object) {
+    for (size_t done = 0; (done += csv_parse(parser, bytes + done, size - done, take, end, object)) < size; done++) {
+        if (csv_error(parser) != CSV_EPARSE || parser->quoted)
+            return false;
+        csv_set_opts(parser, CSV_REPALL_NL);
+        csv_parse(parser, bytes + done, 1, take, end, object);
+        csv_set_opts(parser, STRICT_OPTIONS);
+    }
+    return true;
+}
+
 static Status read_block(Rows *rows) {
     rows->position = 0;
     rows->block_size = fread(rows->block, 1, BLOCK_BYTES, rows->input.file);
@@ -43,10 +63,7 @@ Status rows_open(Arena *arena, Input input, Rows **opened) {
 
 Status rows_restart(Rows *rows, char separator, bool previewing) {
     csv_free(&rows->parser);
-    if (csv_init(&rows->parser, STRICT_OPTIONS) != 0)
-        return FAIL(STATUS_FAILURE, "cannot start the CSV parser");
-    csv_set_delim(&rows->parser, (unsigned char)separator);
-    csv_set_blk_size(&rows->parser, MAX_CELL_BYTES);
+    TRY(parser_start(&rows->parser, separator));
     rows->position = strncmp(rows->block, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     rows->previewing = previewing;
     rows->after_return = false;
@@ -74,18 +91,11 @@ static void end_row(int terminator, void *object) {
 }
 
 static Status feed(Rows *rows, const char *bytes, size_t size) {
-    for (size_t done = 0;
-         (done += csv_parse(&rows->parser, bytes + done, size - done, take_cell, end_row, rows)) < size; done++) {
-        if (csv_error(&rows->parser) != CSV_EPARSE)
-            return FAIL(STATUS_FAILURE, "out of memory");
-        if (rows->parser.quoted)
-            return ROWS_FAIL(rows, "text follows the quote that closes a cell; double each quote inside a quoted cell");
-        // A quote within a cell that does not start with one can only be text.
-        csv_set_opts(&rows->parser, CSV_REPALL_NL);
-        csv_parse(&rows->parser, bytes + done, 1, take_cell, end_row, rows);
-        csv_set_opts(&rows->parser, STRICT_OPTIONS);
-    }
-    return STATUS_OK;
+    if (parser_feed(&rows->parser, bytes, size, take_cell, end_row, rows))
+        return STATUS_OK;
+    if (csv_error(&rows->parser) != CSV_EPARSE)
+        return FAIL(STATUS_FAILURE, "out of memory");
+    return ROWS_FAIL(rows, "text follows the quote that closes a cell; double each quote inside a quoted cell");
 }
 
 // Feeding no more than a line at once yields one row at a time, and its line number.

@@ -24,6 +24,12 @@ typedef struct Rows {
     char (*words)[NUMBER_TEXT_SIZE]; // room for table_word, by column
 } Rows;
 
+// libcsv, strict but for a quote within a cell that does not start with one, which can only be text.
+Status parser_start(struct csv_parser *parser, char separator);
+// False at a fault, which csv_error names.
+bool parser_feed(struct csv_parser *parser, const char *bytes, size_t size, void (*take)(void *, size_t, void *),
+                 void (*end)(int, void *), void *object);
+
 Status rows_open(Arena *arena, Input input, Rows **opened);
 
 // Goes back to the start. Only the first pass and previews can be followed by another.

@@ -23,6 +23,7 @@ typedef struct {
     // Hears of each row that is passed over. Without it, rows above the header get a note.
     void (*skipped)(void *listener, int line, const char *why);
     void *listener;
+    const char *encoding; // as iconv names it; NULL for UTF-8
 } TableHints;
 
 // What the mark in 1.234 or 1,234 means in this file.
