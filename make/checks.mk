@@ -5,7 +5,8 @@
 # make check-slurm      the array scripts under a one-node Slurm of its own (needs root, slurm-wlm, munge and iproute2)
 # make check-safetensors   Python's safetensors on every stage (needs it and numpy in $(PYTHON))
 
-.PHONY: check check-sanitize check-slurm check-safetensors lint lint-format lint-tidy lint-layers lint-shell lint-python fuzz
+.PHONY: check check-sanitize check-slurm check-safetensors
+.PHONY: lint lint-format lint-tidy lint-layers lint-shell lint-assertions lint-python fuzz
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TESTS ?= $(wildcard tests/*.bats) $(UNIT_TESTS) $(MORE_TESTS)
@@ -38,7 +39,7 @@ C_SOURCES := $(wildcard lib/*/*.c tools/*.c tests/*/*.c)
 TIDY_GOALS := $(C_SOURCES:%=tidy/%)
 .PHONY: $(TIDY_GOALS)
 
-lint: lint-format lint-tidy lint-layers lint-shell lint-python
+lint: lint-format lint-tidy lint-layers lint-shell lint-assertions lint-python
 
 lint-format:
 	clang-format --dry-run --Werror $(call code_in,lib tools tests)
@@ -55,6 +56,11 @@ lint-layers:
 lint-shell:
 	shellcheck --exclude=SC2317 --shell=bash --external-sources .ci/run tests/run \
 	    $$(find make pipelines share tests -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name '*.sbatch')
+
+# A comparison of two substitutions passes when both commands die: same_as, in tests/helpers.bash, does not.
+lint-assertions:
+	@! grep -rzoP --include='*.bats' --include='*.bash' \
+	    '(?:equal "\$$|(?:cmp|diff)(?: -\w+)* <)(\((?:[^()]++|(?1))*\))"?(?:\s|\\)+(?:"\$$|<)\(.*\n' tests
 
 lint-python:
 	ruff check .

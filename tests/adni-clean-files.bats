@@ -12,7 +12,7 @@ setup() {
 # same_after COMMAND..: the table, passed through the command, gives the same study.
 same_after() {
     "$@" <plain.csv >saved.csv
-    run ! cmp -s plain.csv saved.csv
+    run -1 cmp -s plain.csv saved.csv
     adni-clean saved.csv | cmp - plain.st
 }
 

@@ -99,7 +99,8 @@ END
     equal "$(visits t.csv "${FLAGS[@]}" | cut -d, -f1 | xargs)" "subject 20 100 s9 s10"
     adni-sim --subjects 60 -o a.csv
     { head -1 a.csv && tail -n +2 a.csv | sort -t, -k4; } >b.csv
-    cmp <(adni-clean a.csv) <(adni-clean b.csv)
+    adni-clean b.csv >expected.out
+    adni-clean a.csv | same_as expected.out
 }
 
 @test "column flags take any classes, time units and missing codes" {
@@ -149,7 +150,8 @@ subject,month,label,MMSE,FAQ,APOE4
 2,0,AD,20,,0
 END
     noted "1 row dropped for want of a time or date (faq.csv:3)"
-    cmp <(adni-clean mmse.csv faq.csv genes.csv dx.csv) <(adni-clean dx.csv genes.csv faq.csv mmse.csv)
+    adni-clean dx.csv genes.csv faq.csv mmse.csv >expected.out
+    adni-clean mmse.csv faq.csv genes.csv dx.csv | same_as expected.out
 }
 
 @test "--where on one table's column selects from the joined visits" {

@@ -2,9 +2,12 @@ load helpers
 load clean
 
 @test "a seed fixes the table, and each subject, however many there are" {
-    cmp <(adni-sim --subjects 20 --seed 3) <(adni-sim --subjects 20 --seed 3)
-    run ! cmp -s <(adni-sim --subjects 20 --seed 3) <(adni-sim --subjects 20 --seed 4)
-    equal "$(adni-sim --subjects 50 | grep '^7,')" "$(adni-sim --subjects 9 | grep '^7,')"
+    adni-sim --subjects 20 --seed 3 >expected.out
+    adni-sim --subjects 20 --seed 3 | same_as expected.out
+    adni-sim --subjects 20 --seed 4 >other.csv
+    run -1 cmp -s expected.out other.csv
+    adni-sim --subjects 9 | grep '^7,' >expected.out
+    adni-sim --subjects 50 | grep '^7,' | same_as expected.out
 }
 
 @test "the flaws and the padding clean away" {
@@ -15,7 +18,8 @@ load clean
     adni-sim --tidy | adni-clean | cmp - dirty.st
     adni-sim --subjects 30 --columns 1900 -o wide.csv
     equal "$(awk -F, '{ print NF }' wide.csv | uniq)" 1900
-    cmp <(adni-clean wide.csv) <(adni-sim --subjects 30 | adni-clean)
+    adni-sim --subjects 30 | adni-clean >expected.out
+    adni-clean wide.csv | same_as expected.out
 }
 
 @test "the default has TADPOLE's size, classes and gaps" {

@@ -43,7 +43,8 @@ need_emulator() {
     run -1 cmp -s cpu.st cuda.st
     ern-predict --format csv cpu.st -o cpu.csv
     "$EMULATED/ern-predict" --device cuda --format csv cuda.st -o cuda.csv
-    equal "$(cut -d, -f1-5 cuda.csv)" "$(cut -d, -f1-5 cpu.csv)"
+    cut -d, -f1-5 cpu.csv >expected.out
+    cut -d, -f1-5 cuda.csv | same_as expected.out
     between "$(paste -d, <(cut -d, -f6-8 cpu.csv) <(cut -d, -f6-8 cuda.csv) |
         awk -F, 'NR > 1 { for (k = 1; k <= 3; k++) sum += ($k - $(k + 3)) ^ 2 } END { print sqrt(sum) }')" 0 0.001
 }

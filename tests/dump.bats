@@ -15,7 +15,7 @@ END
 }
 
 @test "visits gives the table back" {
-    equal "$(adni-dump visits study.st)" "$(<table.csv)"
+    adni-dump visits study.st | same_as table.csv
 }
 
 @test "visits shows a fold's z-scores after adni-norm, and its fills after adni-fill" {
@@ -26,7 +26,8 @@ END
     first=$(scores normal.st | cut -d';' -f1)
     between "$first" -3 3
     equal "$(scores normal.st) $(scores filled.st)" "$first;; $first;$first;"
-    equal "$(adni-dump visits --raw filled.st)" "$(adni-dump visits planned.st)"
+    adni-dump visits planned.st >expected.out
+    adni-dump visits --raw filled.st | same_as expected.out
     refuses 2 "has folds 0 to 1" adni-dump visits --fold 2 filled.st
 }
 

@@ -61,8 +61,8 @@ marker=Ventricles_ICV mae 0.01 marker=Ventricles_ICV wes 0.01 marker=Ventricles_
     report "$BATS_FILE_TMPDIR/whole.st" | cmp - gathered
     refuses 65 "fold 1 of default is missing" ern-metrics 0.st 2.st
     refuses 65 "fold 0 of default is also in 0.st" ern-metrics 0.st 1.st 2.st 0.st
-    equal "$(report --partial --groups fold=1 --metrics brier 1.st | cut -f 1-4)" \
-        "$(report --groups fold=1 --metrics brier ./?.st | cut -f 1-4)"
+    report --groups fold=1 --metrics brier ./?.st | cut -f 1-4 >expected.out
+    report --partial --groups fold=1 --metrics brier 1.st | cut -f 1-4 | same_as expected.out
 }
 
 @test "a stream that is cut, or has no forecasts, is refused" {
@@ -85,7 +85,8 @@ marker=Ventricles_ICV mae 0.01 marker=Ventricles_ICV wes 0.01 marker=Ventricles_
     adni-dump visits "$BATS_FILE_TMPDIR/cohort.st" |
         awk -F , -v id="$subject" 'NR == 1 { while ($++c != "MMSE"); } $1 == id && $c != "" { print $2, $c, 0, 0 }' >seen
     [ -s seen ]
-    equal "$(grep -cxFf seen figure.gp)" "$(wc -l <seen)"
+    wc -l <seen >expected.out
+    grep -cxFf seen figure.gp | same_as expected.out
     run -0 env LC_ALL=C.UTF-8 gnuplot -d figure.gp
     [[ $output != *arning* ]]
 }

@@ -89,7 +89,8 @@ small() {
     printf '%s\n' subject,truth,p_CN,p_AD,predicted a,CN,0.4,0.6,AD b,CN,0.9,0.1,CN c,AD,0.2,0.8,AD >answers.csv
     sed '2s/AD$//' answers.csv >abstains.csv
     local metrics=mauc,bca,accuracy,balanced_accuracy,ece,ece_u,avu,aurc
-    equal "$(score $metrics abstains.csv)" "$(score $metrics answers.csv)"
+    score $metrics answers.csv >expected.out
+    score $metrics abstains.csv | same_as expected.out
 }
 
 @test "--by groups by horizon, class, word and number" {
@@ -127,7 +128,8 @@ site=x 0.5 2 site=y 1 1 site=NA 1 1 age=60 0.5 2 age=70 1 1 age=80 1 1"
     small >all.csv
     sed 2,3d all.csv >part=1.csv
     sed 4,5d all.csv >part=2.csv
-    equal "$(tsv all=part=1.csv all=part=2.csv)" "$(tsv all.csv)"
+    tsv all.csv >expected.out
+    tsv all=part=1.csv all=part=2.csv | same_as expected.out
     contains "$(tsv part=1.csv)" "part=1"
     refuses 65 "subject b is also in" ern-metrics m=all.csv m=part=1.csv
 }

@@ -64,7 +64,7 @@ scores_of() {
         adni-dump model -o model.ern
     early() { tidy_study | adni-fill -m model.ern | adni-dump visits | awk -F, '$2 < 20'; } 2>/dev/null
     early <table.csv >whole.csv
-    equal "$(awk -F, '$2 < 20 || NR == 1' table.csv | early)" "$(<whole.csv)"
+    awk -F, '$2 < 20 || NR == 1' table.csv | early | same_as whole.csv
     equal "$(cut -d, -f4-7 whole.csv | grep -cE '^,|,,|,$')" 0
 }
 
@@ -80,7 +80,8 @@ scores_of() {
     small_table 40 | small_study | adni-norm | tee normal.st | adni-fill --epochs 1 | ern-train "${TINY[@]}" |
         ern-predict -o forecast.st
     cmp normal.st <(adni-norm forecast.st)
-    cmp <(adni-fill --method forward normal.st) <(adni-fill --method forward forecast.st)
+    adni-fill --method forward forecast.st >expected.out
+    adni-fill --method forward normal.st | same_as expected.out
 }
 
 @test "a column without training values is left out, and said so" {

@@ -20,6 +20,13 @@ equal() {
     [[ $1 == "$2" ]] || { printf 'expected: %s\n     got: %s\n' "$2" "$1" && false; }
 }
 
+# COMMAND | same_as FILE: the two are identical and not empty. Two commands are compared through a file, because the
+# shell drops the status of a substitution, and two dead commands would agree.
+same_as() {
+    [[ -s $1 ]] || { echo "$1 is missing or empty" && return 1; }
+    diff "$1" -
+}
+
 # contains TEXT PART
 contains() {
     [[ $1 == *"$2"* ]] || { printf 'expected to find: %s\nin: %s\n' "$2" "$1" && false; }

@@ -35,9 +35,9 @@ fitted() {
 unmoved() {
     fitted "$BATS_FILE_TMPDIR/table.csv" a "$@"
     fitted "$BATS_FILE_TMPDIR/futures.csv" b "$@"
-    run ! cmp -s a.st b.st
+    run -1 cmp -s a.st b.st
     between "$(wc -l <a.csv)" 50 1000
-    cmp a.ern b.ern && cmp a.fills b.fills && cmp a.csv b.csv
+    for made in ern fills csv; do same_as a.$made <b.$made; done
 }
 
 @test "test futures change no byte of the default's statistics, fills, weights or forecasts" {
@@ -59,14 +59,15 @@ unmoved() {
     scramble train >training.csv
     fitted "$BATS_FILE_TMPDIR/table.csv" a "--method forward"
     fitted training.csv b "--method forward"
-    run ! cmp -s a.ern b.ern
+    run -1 cmp -s a.ern b.ern
 }
 
 @test "validation futures reach neither the statistics, the filler nor a single network's updates" {
     scramble validation >validation.csv
     fitted "$BATS_FILE_TMPDIR/table.csv" a "--epochs 2" --preset paper --epochs 1
     fitted validation.csv b "--epochs 2" --preset paper --epochs 1
-    equal "$(pick subject month p_CN p_MCI p_AD <a.csv)" "$(pick subject month p_CN p_MCI p_AD <b.csv)"
+    pick subject month p_CN p_MCI p_AD <b.csv >expected.out
+    pick subject month p_CN p_MCI p_AD <a.csv | same_as expected.out
 }
 
 @test "what follows the landmark does not reach a converter forecast" {
@@ -78,9 +79,10 @@ unmoved() {
     convert whole.csv focal >tested.csv
     awk -F, -v OFS=, 'NR == FNR { tested[$1]; next } FNR > 1 && $1 in tested && $2 > 12 { $4 = 9; $5 = ""; $8 = 1 } 1' \
         tested.csv whole.csv >changed.csv
-    run ! cmp -s whole.csv changed.csv
-    equal "$(convert changed.csv focal)" "$(<tested.csv)"
-    equal "$(convert changed.csv default)" "$(convert whole.csv default)"
+    run -1 cmp -s whole.csv changed.csv
+    convert changed.csv focal | same_as tested.csv
+    convert whole.csv default >expected.out
+    convert changed.csv default | same_as expected.out
 }
 
 @test "labels that are noise score at chance" {
@@ -99,6 +101,6 @@ unmoved() {
         tidy_study "$table" | ern-predict -m model.ern --months 9 --format csv -o all.csv
         grep -E '^(subject|17),' "$table" | tidy_study | ern-predict -m model.ern --months 9 --format csv -o one.csv
         equal "$(wc -l <one.csv)" 10
-        equal "$(<one.csv)" "$(grep -E '^(subject|17),' all.csv)"
+        grep -E '^(subject|17),' all.csv | same_as one.csv
     done
 }

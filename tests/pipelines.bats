@@ -77,8 +77,8 @@ END
     chmod +x bin/*
     PATH=$PWD/bin:$PATH run -0 paper -j2 submit-cpu
     contains "$output" "7 (6 training tasks)"
-    equal "$(grep -oE 'name .* --fold .' steps | tr -d '\n')" \
-        "$(printf 'name %s --fold %s' paper 0 paper 1 paper 2 constant 0 constant 1 constant 2)"
+    printf 'name %s --fold %s' paper 0 paper 1 paper 2 constant 0 constant 1 constant 2 >expected.out
+    grep -oE 'name .* --fold .' steps | tr -d '\n' | same_as expected.out
     paper -q out/summary.md
     paper -s OUT=whole whole/tables/scores.tsv
     cmp {out,whole}/tables/scores.tsv

@@ -18,7 +18,7 @@ forecast() {
     contains "$(head -n 1 out.csv)" subject,fold,month,horizon,truth,p_CN,p_MCI,p_AD,predicted,uncertainty,set,CDRSB,CDRSB_low,
     adni-dump visits --raw "$TRAINED" | awk -F, 'NR == FNR { if ($3 == "test") cut[$1] = $5; next }
         $1 in cut && ++seen[$1] > cut[$1] { print $1 "," $2 "," $3 }' <(adni-dump plan "$TRAINED") - >expected.csv
-    equal "$(pick subject month truth <out.csv | sed 1d)" "$(<expected.csv)"
+    pick subject month truth <out.csv | sed 1d | same_as expected.csv
     between "$(score brier <out.csv)" "$(plus "$(ern-predict "$TRAINED" | score brier)" -1e-5)" \
         "$(plus "$(ern-predict "$TRAINED" | score brier)" 1e-5)"
 }
@@ -34,7 +34,8 @@ forecast() {
             adni-fill --epochs 1 | ern-train "${TINY[@]}" | adni-dump model -o $subjects.ern
     done
     run ! grep -aE 'patient-|cohort\.|plan\.role|fill\.values' 400.ern
-    equal "$(wc -c <40.ern)" "$(wc -c <400.ern)"
+    wc -c <400.ern >expected.out
+    wc -c <40.ern | same_as expected.out
 }
 
 @test "one visit with a few columns in any order gets months 1 to N, and a word on the columns" {
@@ -101,8 +102,8 @@ forecast() {
     ern-train --preset paper "${TINY[@]}" "$TRAINED" -o paper.st
     for study in "$TRAINED" paper.st; do
         ern-predict --attention "$study" -o weights.csv
-        equal "$(awk -F, 'NR > 1 { sum[$1] += $4; n[$1]++ } END { for (s in sum) printf "%s %d %.3f\n", s, n[s], sum[s] }' weights.csv | sort)" \
-            "$(adni-dump plan "$study" | awk -F, '$3 == "test" { print $1, $5, "1.000" }' | sort)"
+        adni-dump plan "$study" | awk -F, '$3 == "test" { print $1, $5, "1.000" }' | sort >expected.out
+        awk -F, 'NR > 1 { sum[$1] += $4; n[$1]++ } END { for (s in sum) printf "%s %d %.3f\n", s, n[s], sum[s] }' weights.csv | sort | same_as expected.out
     done
     ern-train --preset constant "$TRAINED" -o constant.st
     refuses 2 "has no attention" ern-predict --attention constant.st
@@ -122,7 +123,7 @@ forecast() {
 @test "futures are the same whole or in parts, as a stream or as CSV" {
     adni-clean "$NEW" -o new.st
     ern-predict -m "$MODEL" --months 60 --format csv new.st | pick subject horizon p_AD | awk -F, '$2 <= 2' >parts.csv
-    equal "$(ern-predict -m "$MODEL" --months 2 --format csv new.st | pick subject horizon p_AD | sed 1d)" "$(<parts.csv)"
+    ern-predict -m "$MODEL" --months 2 --format csv new.st | pick subject horizon p_AD | sed 1d | same_as parts.csv
     contains "$(ern-predict -m "$MODEL" --months 60 new.st | adni-dump info --format tsv | grep forecast.month)" 18000
 }
 
@@ -179,8 +180,8 @@ forecast() {
     }
     train() { small_table 60 | small_study | adni-split --deploy "$@" | adni-norm | adni-fill --method forward | ern-train --preset svm; }
     train >stage.st
-    cmp <(reordered | adni-split --external | ern-predict -m stage.st --format csv) \
-        <(small_table 60 | small_study | adni-split --external | ern-predict -m stage.st --format csv)
+    small_table 60 | small_study | adni-split --external | ern-predict -m stage.st --format csv >expected.out
+    reordered | adni-split --external | ern-predict -m stage.st --format csv | same_as expected.out
     train --task convert >convert.st
     reordered | adni-split --task convert --external -o external.st
     refuses 65 "another order" ern-predict -m convert.st external.st
@@ -191,7 +192,8 @@ forecast() {
     ern-train --preset svm --fold 0 filled.st -o svm.st
     ern-train --preset constant filled.st | ern-predict -o own.st
     ern-predict -m svm.st own.st -o borrowed.st
-    equal "$(ern-metrics --format tsv borrowed.st)" "$(ern-predict -m svm.st filled.st | ern-metrics --format tsv)"
+    ern-predict -m svm.st filled.st | ern-metrics --format tsv >expected.out
+    ern-metrics --format tsv borrowed.st | same_as expected.out
     cmp own.st <(ern-predict borrowed.st)
     equal "$(ern-train "${TINY[@]}" filled.st | ern-predict -m svm.st | ern-metrics --table training --format tsv |
         cut -f1 | sed -n 2p)" default

@@ -66,7 +66,8 @@ END
         equal "$(shared t.csv | cut -d, -f1,3-)" "$expected"
         noted "recognised the schema $name "
     done
-    cmp <(adni-sim --subjects 40 | shared --covariates AGE) <(adni-sim --subjects 40 --schema oasis3 | shared --covariates AGE)
+    adni-sim --subjects 40 --schema oasis3 | shared --covariates AGE >expected.out
+    adni-sim --subjects 40 | shared --covariates AGE | same_as expected.out
 }
 
 @test "schemas that tie and differ are an error, which --schema settles" {

@@ -41,7 +41,8 @@ sizes() {
     plan --preset paper >plan.csv
     for fold in 0 7 19; do
         equal "$(sizes "$fold" <plan.csv)" "110 5 5"
-        equal "$(who "$fold" validation <plan.csv)" "$(who $(((fold + 1) % 20)) test <plan.csv)"
+        who $(((fold + 1) % 20)) test <plan.csv >expected.out
+        who "$fold" validation <plan.csv | same_as expected.out
     done
     equal "$(plan --preset paper --folds 4 | sizes 3)" "70 25 25"
 }
@@ -55,7 +56,7 @@ sizes() {
     plan --folds 5 >before.csv
     [ "$(plan --folds 5 --seed 1)" != "$(<before.csv)" ]
     small_table 120 | awk -F, -v OFS=, 'NR > 1 { $3 = NR % 3 ? "CN" : ""; $4 = NR } 1' | small_study -o study.st
-    equal "$(plan --folds 5)" "$(<before.csv)"
+    plan --folds 5 | same_as before.csv
 }
 
 @test "--plan names the test subjects, in a file as a spreadsheet saves it" {
@@ -68,7 +69,7 @@ sizes() {
 
 @test "a dumped plan can be given back" {
     plan --folds 3 >plan.csv
-    equal "$(plan --plan plan.csv)" "$(<plan.csv)"
+    plan --plan plan.csv | same_as plan.csv
 }
 
 @test "a wrong plan file is refused at its line" {
@@ -122,7 +123,7 @@ c,test,2,converter d,unused,2, e,unused,2, f,unused,2, g,unused,1, h,test,1,stab
             equal $((train + validation + test)) "$total"
         done
     done
-    equal "$(plan --task convert --plan plan.csv)" "$(<plan.csv)"
+    plan --task convert --plan plan.csv | same_as plan.csv
 }
 
 @test "too few subjects and contradictory flags are refused" {
@@ -141,5 +142,6 @@ c,test,2,converter d,unused,2, e,unused,2, f,unused,2, g,unused,1, h,test,1,stab
 }
 
 @test "adni-norm gives a study without a plan the one of adni-split" {
-    equal "$(adni-norm study.st | adni-dump plan)" "$(plan)"
+    plan >expected.out
+    adni-norm study.st | adni-dump plan | same_as expected.out
 }

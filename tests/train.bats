@@ -39,7 +39,8 @@ training_log() {
 
 @test "the constant is the last diagnosis" {
     ern-train --preset constant "$STUDY" | ern-predict -o out.st
-    equal "$(score accuracy constant <out.st)" "$(score accuracy last-diagnosis <out.st)"
+    score accuracy last-diagnosis <out.st >expected.out
+    score accuracy constant <out.st | same_as expected.out
 }
 
 @test "one seed gives the same bytes at any thread count, and another seed other bytes" {
@@ -62,9 +63,11 @@ training_log() {
         ern-train "${words[@]}" "${TINY[@]}" "$STUDY" | ern-predict -o whole.st
         for fold in 0 1 2; do
             ern-train "${words[@]}" "${TINY[@]}" --fold $fold "$STUDY" | ern-predict -o $fold.st
-            cmp <(adni-dump model $fold.st) <(adni-dump model --fold $fold whole.st)
+            adni-dump model --fold $fold whole.st >expected.out
+            adni-dump model $fold.st | same_as expected.out
         done
-        equal "$(ern-metrics --format tsv 2.st 0.st 1.st)" "$(ern-metrics --format tsv whole.st)"
+        ern-metrics --format tsv whole.st >expected.out
+        ern-metrics --format tsv 2.st 0.st 1.st | same_as expected.out
     done
 }
 
