@@ -24,7 +24,7 @@ include make/build.mk make/checks.mk make/package.mk make/bench.mk
 endif
 
 PACKAGES := gcc libc6-dev libcsv-dev libjansson-dev libxxhash-dev libopenblas-dev liblinear-dev \
-            libutf8proc-dev gnuplot-nox fonts-dejavu-core lowdown libcmocka-dev bats
+            libutf8proc-dev zlib1g-dev gnuplot-nox fonts-dejavu-core lowdown libcmocka-dev bats
 
 .PHONY: deps
 deps:

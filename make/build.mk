@@ -7,7 +7,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 ALL_CPPFLAGS = -Ilib -D_GNU_SOURCE -DTAERN_VERSION='"$(VERSION)"' $(DEPS_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -fopenmp -fno-math-errno $(WARNINGS) $(CFLAGS)
-LIBS = $(DEPS_LDFLAGS) -Wl,--as-needed -lcsv -ljansson -lxxhash -lutf8proc -lopenblas -llinear -lmvec -lm $(OPENMP_LIBS)
+LIBS = $(DEPS_LDFLAGS) -Wl,--as-needed -lcsv -ljansson -lxxhash -lutf8proc -lz -lopenblas -llinear -lmvec -lm $(OPENMP_LIBS)
 # GCC's OpenMP goes in statically, so that lib/cli/options.c can set how its threads wait before it starts.
 OPENMP_LIBS := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-l:libgomp.a)
 

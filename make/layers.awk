@@ -6,7 +6,7 @@ BEGIN {
         for (i = split(layers[rank], folders, ","); i > 0; i--)
             layer[folders[i]] = rank
     owner["utf8proc.h"] = "base"
-    owner["csv.h"] = "table"
+    owner["csv.h"] = owner["zlib.h"] = owner["iconv.h"] = "table"
     owner["cblas.h"] = "cpu"
     owner["cuda_runtime.h"] = owner["cublas_v2.h"] = "cuda"
 }

@@ -22,6 +22,47 @@ same_after() {
     same_after head -c -1
 }
 
+@test "a gzipped table, in one piece or several, from a file or a pipe" {
+    same_after gzip
+    { head -2 plain.csv | gzip && tail -n+3 plain.csv | gzip; } | adni-clean | cmp - plain.st
+}
+
+@test "a gzip file that is cut or damaged is refused" {
+    small_table 2000 | gzip >t.csv.gz
+    for size in 5 3000 -8 -1; do
+        head -c $size t.csv.gz >cut.csv.gz
+        refuses 65 "cut.csv.gz: the gzip file is cut short or damaged" adni-clean cut.csv.gz
+    done
+    { gzip <plain.csv | head -c -8 && printf checksum; } >t.csv.gz
+    refuses 65 "cut short or damaged" adni-clean t.csv.gz
+}
+
+@test "bytes that are not UTF-8 are refused by their line" {
+    for end in '\n' '\r\n' '\r'; do
+        printf '%b' "RID,Month_bl,DX,SITE${end}1,0,CN,Bonn${end}1,6,CN,K\xF6ln$end" >t.csv
+        refuses 65 "t.csv:3: this is not text in UTF-8" adni-clean t.csv
+    done
+    printf 'RID,Month_bl,DX,SITE\n1,0,CN,\xC3' >t.csv
+    refuses 65 "t.csv:2: this is not text" adni-clean t.csv
+    { echo RID,Month_bl,DX && seq -f '%.0f,0,CN' 150000 && printf '\xF6,0,CN\n'; } >t.csv
+    refuses 65 "t.csv:150002: this is not text" adni-clean t.csv
+    for encoding in UTF-16 UTF-16LE; do
+        iconv -t $encoding plain.csv >t.csv
+        refuses 65 "--encoding" adni-clean t.csv
+    done
+}
+
+@test "workbooks and the files of statistics packages are refused by their names" {
+    for name in t.xlsx T.XLS t.ods t.dta t.sav t.sas7bdat t.xpt.gz t.rds t.RData; do
+        cp plain.csv $name
+        refuses 65 "OTHER FILE FORMATS in man taern-cookbook" adni-clean $name
+    done
+    refuses 65 "t.dta: by its name this is a Stata file" adni-clean plain.csv t.dta
+    refuses 65 "a workbook" ern-metrics t.xlsx
+    cp plain.csv t.xlsx.csv
+    adni-clean t.xlsx.csv | cmp - plain.st
+}
+
 @test "tabs, semicolons and bars" {
     same_after tr , '\t'
     same_after tr , ';'
@@ -97,10 +138,32 @@ same_after() {
 
 @test "identifiers stay text, and come back from our own CSV" {
     # shellcheck disable=SC2016
-    table t.csv RID,Month_bl,DX 007,0,CN 7,0,CN 12E3,0,CN Zoë,0,CN '=1+1,0,CN' '"a ""b"", `c` 5%",0,CN'
+    table t.csv RID,Month_bl,DX 007,0,CN 8,0,CN 12E3,0,CN Zoë,0,CN '=1+1,0,CN' '"a ""b"", `c` 5%",0,CN'
     visits t.csv >once.csv
-    equal "$(cut -d, -f1 once.csv | head -6 | paste -sd' ')" "subject 007 7 12E3 '=1+1 Zoë"
+    equal "$(cut -d, -f1 once.csv | head -6 | paste -sd' ')" "subject 007 8 12E3 '=1+1 Zoë"
     gives once.csv --id subject --time month --time-unit month --label label --classes CN,MCI,AD < <(cat once.csv)
+}
+
+@test "identifiers that lost digits or leading zeros are refused" {
+    table t.csv RID,Month_bl,DX 3.10457E+11,0,CN 3.10457E+11,6,AD
+    refuses 65 't.csv:2: "3.10457E+11" in column RID is an identifier that has lost digits' adni-clean t.csv
+    table t.csv RID,Month_bl,DX 001,0,CN 104,0,CN 1,6,CN
+    refuses 65 't.csv:4: subject "1" and "001" of t.csv:2 differ only in leading zeros' adni-clean t.csv
+    table a.csv subject,month,label,age 001,0,CN,70 104,0,CN,71
+    table b.csv subject,month,score 1,0,29 104,0,28
+    refuses 65 'b.csv:2: subject "1" and "001" of a.csv:2' adni-clean --id subject --time month --time-unit month \
+        --label label --classes CN,AD --markers score a.csv b.csv
+    table plan.csv subject,fold 07,0
+    refuses 65 'plan.csv:2: subject "07" and "7" of the study' adni-split --plan plan.csv plain.st
+}
+
+@test "what R's write.table saves is refused for its row names" {
+    table t.csv '"RID","Month_bl","DX"' '"1",5,0,"CN"' '"2",5,12,"MCI"'
+    refuses 65 "row names; give it row.names = FALSE" adni-clean t.csv
+    head -2 t.csv | tr , '\t' >one.tsv
+    refuses 65 "row names" adni-clean one.tsv
+    tr , ' ' <t.csv >t.txt
+    refuses 65 "t.txt:1: spaces separate the cells" adni-clean t.txt
 }
 
 @test "a ragged row is refused by its line, counted across line breaks in cells" {
@@ -113,8 +176,6 @@ same_after() {
     refuses 65 "t.csv:2: a quote is never closed" adni-clean t.csv
     table t.csv RID,Month_bl,DX,MMSE,MMSE 1,0,CN,1,2
     refuses 65 "columns 4 and 5 could both be MMSE" adni-clean t.csv
-    iconv -t UTF-16 plain.csv >t.csv
-    refuses 65 "save it as CSV in UTF-8" adni-clean t.csv
     refuses 65 "the table is empty" adni-clean /dev/null
     head -1 plain.csv >t.csv
     refuses 65 "no visit is left" adni-clean t.csv

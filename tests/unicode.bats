@@ -42,8 +42,6 @@ setup() {
 @test "decomposed accents in identifiers, headers and diagnoses give the composed table's study" {
     decompose <composed.csv | study | cmp - composed.st
     sed '2~2s/ë/e\xCC\x88/' composed.csv | study | cmp - composed.st
-    # Doubled quotes take a row through libcsv.
-    sed '2~2s/ë/e\xCC\x88/; s/$/,"a ""b"""/' composed.csv | study | cmp - composed.st
     sed 's/mémoire/MÉMOIRE/; s/léger/sain to LÉGER/' composed.csv | decompose | study | cmp - composed.st
 }
 
@@ -74,9 +72,9 @@ setup() {
     refuses 65 "t.csv:2: \"Ａ\" in column site and \"A\" $CAUSE" study --covariates site=A t.csv
 }
 
-@test "identifiers that keep to one spelling, or are not UTF-8, stay as they are" {
-    table t.csv RID,Month_bl,DX １２,0,CN １２,6,CN ０１２,0,CN 13,0,CN $'Zo\xEB,0,CN' Zoe,0,CN
-    equal "$(visits t.csv | cut -d, -f1 | paste -sd' ')" $'subject 13 Zoe Zo\xEB ０１２ １２ １２'
+@test "identifiers that keep to one spelling stay as they are" {
+    table t.csv RID,Month_bl,DX １２,0,CN １２,6,CN ０１２,0,CN 13,0,CN Zoë,0,CN Zoe,0,CN
+    equal "$(visits t.csv | cut -d, -f1 | paste -sd' ')" 'subject 13 Zoe Zoë ０１２ １２ １２'
 }
 
 @test "the longest rows have room for text that grows when it is composed" {

@@ -9,6 +9,8 @@
 #include <string.h>
 
 static const double LARGEST_EXACT = 1e15;
+// A spreadsheet shows whole numbers in full up to the first. So few digits as the second are no sign of rounding.
+enum { SPREADSHEET_DIGITS = 11, ROUND_DIGITS = 2 };
 
 const char *table_text(const Table *table, int column) {
     if (column < 0)
@@ -68,10 +70,29 @@ const char *table_word(const Table *table, int column) {
     return word;
 }
 
+// Whether the text is a number with an exponent that stands for digits which it does not show.
+static bool lost_digits(const char *text) {
+    const char *exponent = text + strspn(text, "0123456789.,"), *mark = strpbrk(text, ".,");
+    double value = 0;
+    // 12E3 is a name.
+    if ((*exponent != 'e' && *exponent != 'E') || (!mark && exponent[1] != '+') ||
+        !spelled_number(text, mark ? *mark : '.', &value))
+        return false;
+    int shown = (int)(exponent - text) - (mark != NULL), digits = snprintf(NULL, 0, "%.0f", value);
+    // R takes an exponent only where that is exact and shorter. A spreadsheet rounds, and R may have passed that on.
+    bool as_in_r = exponent[-1] != '0' && exponent[1] == '+' && (int)strlen(text) < digits;
+    bool exact = as_in_r && (digits <= SPREADSHEET_DIGITS || (*exponent == 'e' && shown <= ROUND_DIGITS));
+    return shown < digits && !exact;
+}
+
 Status table_identifier(const Table *table, int column, const char **text) {
     *text = table_word(table, column);
     if (table_is_missing(*text))
         return TABLE_FAIL(table, "the row has no %s; fill it in, or remove the row", table->header.items[column]);
+    if (lost_digits(table_text(table, column)))
+        return CELL_FAIL(table, column,
+                         "is an identifier that has lost digits, so different people may share it; export the column "
+                         "again from its source, as text");
     return STATUS_OK;
 }
 

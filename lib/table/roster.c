@@ -3,15 +3,37 @@
 #include "base/unicode.h"
 
 #include <search.h>
+#include <string.h>
+
+static const char ZEROS_CAUSE[] = "differ only in leading zeros, which spreadsheets drop";
 
 struct Roster {
     const Mention *subjects;
-    struct hsearch_data index; // from how an identifier looks to the first subject that looks so
-    const Mention **twin;      // [subjects] a later one that looks the same, or NULL
+    struct hsearch_data index;   // from how an identifier looks to the first subject that looks so
+    struct hsearch_data numbers; // the same for those that are all digits, from the digits after any leading zeros
+    const Mention **twin;        // [subjects] a later one that looks the same, or NULL
 };
 
 static void release_index(void *index) {
     hdestroy_r(index);
+}
+
+// NULL unless the text is all digits.
+static char *unpadded(const char *text) {
+    return text[strspn(text, "0123456789")] ? NULL : (char *)text + strspn(text, "0");
+}
+
+// The first subject that is the same number, or NULL.
+static const Mention *same_number(Roster *roster, const char *text) {
+    ENTRY *entry = NULL;
+    return unpadded(text) && hsearch_r((ENTRY){.key = unpadded(text)}, FIND, &entry, &roster->numbers) ? entry->data
+                                                                                                       : NULL;
+}
+
+static Status open_index(Arena *arena, int count, struct hsearch_data *index) {
+    if (!hcreate_r(2 * (size_t)count, index))
+        return FAIL(STATUS_FAILURE, "out of memory");
+    return arena_defer(arena, release_index, index);
 }
 
 Status roster_open(Arena *arena, const Mention *subjects, int count, Roster **opened) {
@@ -19,9 +41,8 @@ Status roster_open(Arena *arena, const Mention *subjects, int count, Roster **op
     Roster *roster = *opened;
     roster->subjects = subjects;
     ALLOC(arena, roster->twin, count);
-    if (!hcreate_r(2 * (size_t)count, &roster->index))
-        return FAIL(STATUS_FAILURE, "out of memory");
-    TRY(arena_defer(arena, release_index, &roster->index));
+    TRY(open_index(arena, count, &roster->index));
+    TRY(open_index(arena, count, &roster->numbers));
     for (const Mention *subject = subjects; subject < subjects + count; subject++) {
         const char *look = NULL;
         ENTRY *entry = NULL;
@@ -29,6 +50,8 @@ Status roster_open(Arena *arena, const Mention *subjects, int count, Roster **op
         hsearch_r((ENTRY){(char *)look, (void *)subject}, ENTER, &entry, &roster->index);
         if (entry->data != subject)
             roster->twin[(const Mention *)entry->data - subjects] = subject;
+        if (unpadded(subject->text))
+            hsearch_r((ENTRY){unpadded(subject->text), (void *)subject}, ENTER, &entry, &roster->numbers);
     }
     return STATUS_OK;
 }
@@ -45,15 +68,15 @@ static const char *place_of(Arena *arena, Mention mention) {
     return mention.line ? arena_printf(arena, "%s:%d", mention.file, mention.line) : mention.file;
 }
 
-static Status refuse_lookalikes(Mention one, Mention other) {
+static Status refuse_pair(Mention one, Mention other, const char *cause) {
     SCOPED_ARENA(scratch);
     const char *here = NULL, *there = NULL;
     TAKE(here, place_of(&scratch, one));
     TAKE(there, place_of(&scratch, other));
-    return FAIL(STATUS_BAD_DATA,
-                "%s: subject \"%.80s\" and \"%.80s\" of %s " LOOKALIKE_CAUSE
-                "; spell them alike if they are one person, or else rename one",
-                here, one.text, other.text, there);
+    return FAIL(
+        STATUS_BAD_DATA,
+        "%s: subject \"%.80s\" and \"%.80s\" of %s %s; spell them alike if they are one person, or else rename one",
+        here, one.text, other.text, there, cause);
 }
 
 // Only a stream that was written without these checks can have both.
@@ -73,13 +96,15 @@ Status roster_find(Roster *roster, Mention mention, int *subject) {
     ENTRY *entry = NULL;
     *subject = -1;
     TAKE(look, text_in_form(&scratch, mention.text, FORM_LOOKALIKE));
-    if (!hsearch_r((ENTRY){.key = (char *)look}, FIND, &entry, &roster->index))
-        return STATUS_OK;
+    if (!hsearch_r((ENTRY){.key = (char *)look}, FIND, &entry, &roster->index)) {
+        const Mention *padded = same_number(roster, mention.text);
+        return padded ? refuse_pair(mention, *padded, ZEROS_CAUSE) : STATUS_OK;
+    }
     const Mention *found = entry->data, *twin = roster->twin[found - roster->subjects];
     if (twin)
         return refuse_either(mention, *found, *twin);
     if (!text_same(mention.text, found->text, FORM_COMPOSED))
-        return refuse_lookalikes(mention, *found);
+        return refuse_pair(mention, *found, LOOKALIKE_CAUSE);
     *subject = (int)(found - roster->subjects);
     return STATUS_OK;
 }
@@ -91,10 +116,10 @@ Status roster_find_cell(Roster *roster, const Table *table, int column, int *sub
 }
 
 Status roster_check(const Mention *subjects, int count) {
-    int ascii = 0;
-    while (ascii < count && text_is_ascii(subjects[ascii].text))
-        ascii++;
-    if (ascii == count)
+    int plain = 0;
+    while (plain < count && *subjects[plain].text != '0' && text_is_ascii(subjects[plain].text))
+        plain++;
+    if (plain == count)
         return STATUS_OK;
     SCOPED_ARENA(scratch);
     Roster *roster = NULL;
@@ -103,8 +128,11 @@ Status roster_check(const Mention *subjects, int count) {
         const Mention *twin = roster->twin[i];
         // The message leads with the spelling that is likelier to need correcting.
         if (twin)
-            return text_is_ascii(twin->text) ? refuse_lookalikes(subjects[i], *twin)
-                                             : refuse_lookalikes(*twin, subjects[i]);
+            return text_is_ascii(twin->text) ? refuse_pair(subjects[i], *twin, LOOKALIKE_CAUSE)
+                                             : refuse_pair(*twin, subjects[i], LOOKALIKE_CAUSE);
+        const Mention *first = same_number(roster, subjects[i].text);
+        if (first && first != &subjects[i])
+            return refuse_pair(subjects[i], *first, ZEROS_CAUSE);
     }
     return STATUS_OK;
 }

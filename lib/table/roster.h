@@ -1,5 +1,5 @@
 // Which subject an identifier means. Spellings that Unicode holds equivalent are one subject. Those that only look
-// alike, as 12 and full-width １２ do, may be one or two, and are refused.
+// alike, as 12 does beside 012 and full-width １２, may be one or two, and are refused.
 #pragma once
 
 #include "table/table.h"

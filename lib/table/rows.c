@@ -1,21 +1,16 @@
 #include "table/rows.h"
 
 #include "base/unicode.h"
-#include "table/split.h"
 
-#include <errno.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 1 << 20, STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
+enum { STRICT_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
 // Composing makes text at most three times as long, and the composed cells follow the row as it was read.
 enum { TEXT_BYTES = 4 * (MAX_ROW_BYTES + 1) };
 
-_Static_assert(MAX_TABLE_COLUMNS <= MAX_CELL_BYTES, "the starts are sized for the longest line that is split at once");
-
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-#define ROWS_FAIL(rows, format, ...)                                                                                   \
-    FAIL(STATUS_BAD_DATA, "%s:%d: " format, (rows)->input.name, (rows)->line, ##__VA_ARGS__)
+#define ROWS_FAIL(rows, format, ...) FAIL(STATUS_BAD_DATA, "%s:%d: " format, (rows)->name, (rows)->line, ##__VA_ARGS__)
 
 Status parser_start(struct csv_parser *parser, char separator) {
     if (csv_init(parser, STRICT_OPTIONS) != 0)
@@ -37,25 +32,43 @@ bool parser_feed(struct csv_parser *parser, const char *bytes, size_t size, void
     return true;
 }
 
+static int line_after_block(const Rows *rows) {
+    int line = rows->next_line;
+    for (size_t i = 0; i < rows->block_size; i++) {
+        bool after_return = i > 0 ? rows->block[i - 1] == '\r' : rows->after_return;
+        line += rows->block[i] == '\r' || (rows->block[i] == '\n' && !after_return);
+    }
+    return line;
+}
+
 static Status read_block(Rows *rows) {
+    bool invalid = false;
     rows->position = 0;
-    rows->block_size = fread(rows->block, 1, BLOCK_BYTES, rows->input.file);
-    rows->block[rows->block_size] = '\0';
-    return ferror(rows->input.file) ? FAIL(STATUS_FAILURE, "%s: cannot read: %s", rows->input.name, strerror(errno))
-                                    : STATUS_OK;
+    TRY(decoder_read(rows->decoder, rows->block, &rows->block_size, &invalid));
+    // UTF-16 without its byte-order mark is valid in many encodings, but for its zeros.
+    size_t text_size = strnlen(rows->block, rows->block_size);
+    invalid |= text_size < rows->block_size;
+    rows->block[rows->block_size = text_size] = '\0';
+    if (!invalid)
+        return STATUS_OK;
+    return FAIL(STATUS_BAD_DATA,
+                "%s:%d: this is not text in %.80s; save it as CSV in UTF-8, or give adni-clean its --encoding, such as "
+                "windows-1252 or UTF-16",
+                rows->name, line_after_block(rows), rows->encoding);
 }
 
 static void free_parser(void *parser) {
     csv_free(parser);
 }
 
-Status rows_open(Arena *arena, Input input, Rows **opened) {
+Status rows_open(Arena *arena, Input input, const char *encoding, Rows **opened) {
     ALLOC(arena, *opened, 1);
     Rows *rows = *opened;
-    rows->input = input;
-    ALLOC(arena, rows->block, BLOCK_BYTES + SPLIT_STRIDE);
+    *rows = (Rows){.name = input.name, .encoding = encoding ? encoding : "UTF-8", .next_line = 1};
+    TRY(decoder_open(arena, input, rows->encoding, &rows->decoder));
+    ALLOC(arena, rows->block, DECODED_BYTES + 1);
     ALLOC(arena, rows->text, TEXT_BYTES);
-    ALLOC(arena, rows->starts, MAX_CELL_BYTES + SPLIT_STRIDE);
+    ALLOC(arena, rows->starts, MAX_TABLE_COLUMNS);
     ALLOC(arena, rows->words, MAX_TABLE_COLUMNS);
     TRY(arena_defer(arena, free_parser, &rows->parser));
     return read_block(rows);
@@ -95,6 +108,9 @@ static Status feed(Rows *rows, const char *bytes, size_t size) {
         return STATUS_OK;
     if (csv_error(&rows->parser) != CSV_EPARSE)
         return FAIL(STATUS_FAILURE, "out of memory");
+    if (rows->count == 0 && memmem(bytes, size, "\" \"", 3))
+        return ROWS_FAIL(rows, "spaces separate the cells, as in R's write.table with its row names; save the table "
+                               "with write.csv");
     return ROWS_FAIL(rows, "text follows the quote that closes a cell; double each quote inside a quoted cell");
 }
 
@@ -104,23 +120,12 @@ static Status feed_line(Rows *rows, size_t *fed) {
     bool second_half = rows->after_return && *start == '\n';
     size_t size = strcspn(start, "\r\n");
     bool ends_line = rows->position + size < rows->block_size;
-    if (ends_line && start[size] == '\0')
-        return ROWS_FAIL(rows, "this is not plain text, but UTF-16, a workbook or an archive; save it as CSV in UTF-8");
     rows->after_return = start[size] == '\r';
     rows->next_line += ends_line && !second_half;
     size += ends_line;
     rows->position += size;
     if (second_half && *fed == 0)
         return STATUS_OK;
-    if (*fed == 0 && ends_line && size <= MAX_CELL_BYTES) {
-        bool ascii = false;
-        rows->count = split_line(start, size - 1, (char)csv_get_delim(&rows->parser), rows->text, rows->starts, &ascii);
-        if ((rows->complete = rows->count > 0)) {
-            rows->text_size = size;
-            rows->ascii = ascii;
-            return STATUS_OK;
-        }
-    }
     if ((*fed += size) > MAX_ROW_BYTES)
         return ROWS_FAIL(rows, "the row is longer than the limit of %d bytes; look for an unclosed quote",
                          MAX_ROW_BYTES);
@@ -165,7 +170,7 @@ Status rows_next(Rows *rows, bool *found) {
     rows->line = rows->next_line;
     rows->count = 0;
     rows->text_size = rows->longest = 0;
-    rows->complete = rows->ascii = false;
+    rows->complete = false;
     for (size_t fed = 0; !rows->complete;) {
         if (rows->position == rows->block_size && !rows->previewing)
             TRY(read_block(rows));
@@ -178,7 +183,7 @@ Status rows_next(Rows *rows, bool *found) {
     }
     *found = rows->complete;
     TRY(check_limits(rows));
-    rows->ascii = rows->ascii || row_is_ascii(rows);
+    rows->ascii = row_is_ascii(rows);
     return rows->ascii ? STATUS_OK : compose_cells(rows);
 }
 

@@ -1,13 +1,15 @@
-// Bytes to rows of cells, by libcsv. Private to lib/table.
+// Text to rows of cells, by libcsv. Private to lib/table.
 #pragma once
 
 #include "base/numbers.h"
+#include "table/decoder.h"
 #include "table/table.h"
 
 #include <csv.h>
 
 typedef struct Rows {
-    Input input;
+    const char *name, *encoding;
+    Decoder *decoder;
     struct csv_parser parser;
     char *block; // a piece of the input, terminated
     size_t block_size, position;
@@ -30,7 +32,7 @@ Status parser_start(struct csv_parser *parser, char separator);
 bool parser_feed(struct csv_parser *parser, const char *bytes, size_t size, void (*take)(void *, size_t, void *),
                  void (*end)(int, void *), void *object);
 
-Status rows_open(Arena *arena, Input input, Rows **opened);
+Status rows_open(Arena *arena, Input input, const char *encoding, Rows **opened);
 
 // Goes back to the start. Only the first pass and previews can be followed by another.
 Status rows_restart(Rows *rows, char separator, bool previewing);

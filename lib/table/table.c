@@ -153,21 +153,31 @@ Status table_open(Arena *arena, Input input, TableHints hints, Table **opened) {
     Table *table = *opened;
     *table = (Table){.name = input.name, .hints = hints, .arena = arena};
     HeaderGuess header;
-    TRY(rows_open(arena, input, &table->rows));
+    TRY(rows_open(arena, input, hints.encoding, &table->rows));
     TRY(guess_header(table->rows, hints.expected, &header));
     TRY(guess_marks(table, header));
     TRY(rows_restart(table->rows, header.separator, false));
     return read_header(table, header.line);
 }
 
+static Status refuse_width(Table *table, bool first) {
+    int line = table->line, count = table->rows->count, width = table->header.count;
+    const char *remedy = count > width ? "quote any cell that holds the separator" : "complete the row, or remove it";
+    if (first && count == width + 1) {
+        if (!preview_row(table->rows))
+            remedy = "leave out R's row names, or quote any cell that holds the separator";
+        else if (table->rows->count == count)
+            remedy = "so does the next, as when R's write.table adds row names; give it row.names = FALSE, or else "
+                     "give every column a name";
+    }
+    return FAIL(STATUS_BAD_DATA, "%s:%d: the row has %d field%s but the header has %d; %s", table->name, line, count,
+                count == 1 ? "" : "s", width, remedy);
+}
+
 Status table_next(Table *table, bool *found) {
+    bool first = table->line == table->header_line;
     TRY(next_filled_row(table, found));
-    if (*found && table->rows->count != table->header.count)
-        return TABLE_FAIL(table, "the row has %d field%s but the header has %d; %s", table->rows->count,
-                          table->rows->count == 1 ? "" : "s", table->header.count,
-                          table->rows->count > table->header.count ? "quote any cell that holds the separator"
-                                                                   : "complete the row, or remove it");
-    return STATUS_OK;
+    return *found && table->rows->count != table->header.count ? refuse_width(table, first) : STATUS_OK;
 }
 
 Status table_find(const Table *table, const char *name, int *column) {

@@ -41,7 +41,7 @@ typedef struct {
     struct Rows *rows;
 } Table;
 
-// Reads as far as the header.
+// Reads as far as the header. The file may be gzipped.
 Status table_open(Arena *arena, Input input, TableHints hints, Table **opened);
 
 // Moves to the next row that is not empty. A row with more or fewer cells than the header is an error.
@@ -69,7 +69,7 @@ Status table_number_in(const Table *table, int column, const char *text, double 
 // Text that names something, with 12.0 and 1e+05, which pandas and R make of whole numbers, as 12 and 100000.
 // It lasts until the next table_next.
 const char *table_word(const Table *table, int column);
-// The same, and an error if it is missing.
+// The same, and an error if it is missing or has lost digits, as 3.10457E+11 has.
 Status table_identifier(const Table *table, int column, const char **text);
 
 // For a cell that is not the word: fails if it looks like it, since the two may or may not mean the same.

@@ -3,13 +3,12 @@
 #include "base/numbers.h"
 #include "base/random.h"
 #include "table/dates.h"
-#include "table/split.h"
+#include "table/record.h"
 #include "table/write.h"
 
-#include <csv.h>
 #include <math.h>
 
-enum { LONGEST_LINE = 200, TRIALS = 20000 };
+enum { TRIALS = 20000 };
 
 static void close_file(void *file) {
     fclose(file);
@@ -22,6 +21,10 @@ static Status first_row(Arena *arena, const char *text, Table **table) {
     TRY(table_open(arena, input, (TableHints){0}, table));
     TRY(table_next(*table, &found));
     return found ? STATUS_OK : FAIL(STATUS_FAILURE, "no row");
+}
+
+static Status first_cell(Arena *arena, const char *cell, Table **table) {
+    return first_row(arena, arena_printf(arena, "a,b\n\"%s\",1\n", cell), table);
 }
 
 static Status first_number(const char *text, double *value) {
@@ -89,7 +92,7 @@ static void dates_in_many_spellings(void **state) {
         DateEvidence evidence = {0};
         DateReadings date;
         DateOrder order = DATES_AUTO;
-        SUCCEEDS(first_row(&arena, arena_printf(&arena, "a,b\n\"%s\",1\n", SPELLINGS[i]), &table));
+        SUCCEEDS(first_cell(&arena, SPELLINGS[i], &table));
         SUCCEEDS(table_date(table, 0, &evidence, &date));
         SUCCEEDS(table_date_order(table, evidence, DATES_AUTO, DATES_AUTO, &order));
         REQUIRE(date_in_order(date, order) == 15116, "%s gave %d", SPELLINGS[i], date_in_order(date, order));
@@ -124,65 +127,98 @@ static void written_text_reads_back_and_never_starts_a_formula(void **state) {
     }
 }
 
-typedef struct {
-    int count;
-    char cells[LONGEST_LINE + 1][LONGEST_LINE + 1];
-} Cells;
-
-static void keep_cell(void *bytes, size_t size, void *object) {
-    Cells *cells = object;
-    snprintf(cells->cells[cells->count++], LONGEST_LINE + 1, "%.*s", (int)size, size ? (const char *)bytes : "");
-}
-
-// Mostly sound lines, so that many are accepted, and one in three with a character changed.
-static size_t random_line(uint64_t key, char *line) {
-    char *end = line;
-    for (uint64_t cell = 0; cell == 0 || (end - line < LONGEST_LINE - 20 && random_uniform(key, cell) < 0.95); cell++) {
-        char text[16];
-        bool quoted = random_below(key, 1000 + cell, 3) == 0;
-        random_text(random_key(key, cell), quoted ? "ab," : "ab", random_below(key, 2000 + cell, 9), text);
-        end += sprintf(end, quoted ? "%s\"%s\"" : "%s%s", cell ? "," : "", text);
-    }
-    if (end > line && random_below(key, 3000, 3) == 0)
-        line[random_below(key, 3001, (int)(end - line))] = "\",a"[random_below(key, 3002, 3)];
-    return (size_t)(end - line);
-}
-
-static void the_quick_split_agrees_with_libcsv(void **state) {
+static void lists_are_csv_records(void **state) {
     (void)state;
-    static Cells expected;
-    int accepted = 0;
-    for (uint64_t trial = 0; trial < TRIALS; trial++) {
-        char line[LONGEST_LINE + SPLIT_STRIDE], text[LONGEST_LINE + SPLIT_STRIDE];
-        uint32_t starts[LONGEST_LINE + SPLIT_STRIDE];
-        random_text(trial, "\",a", (int)sizeof line - 1, line);
-        size_t size = random_line(random_key(7, trial), line);
-        bool ascii = false;
-        int count = split_line(line, size, ',', text, starts, &ascii);
-        if (count == 0 || size == 0)
-            continue;
-        accepted++;
-        struct csv_parser parser;
-        expected.count = 0;
-        csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-        assert_int_equal(csv_parse(&parser, line, size, keep_cell, NULL, &expected), size);
-        assert_int_equal(csv_fini(&parser, keep_cell, NULL, &expected), 0);
-        csv_free(&parser);
-        assert_int_equal(count, expected.count);
-        for (int i = 0; i < count; i++) {
-            char *cell = text + starts[i] + (text[starts[i]] == ' ');
-            cell[strcspn(cell, " ")] = '\0';
-            assert_string_equal(cell, expected.cells[i]);
-        }
+    static const char *const CASES[][2] = {
+        {"\"MCI, amnestic\",AD", "MCI, amnestic|AD"}, {"a, b,,", "a|b||"}, {"5\" tall,\"a\"\"b\"", "5\" tall|a\"b"}};
+    SCOPED_ARENA(arena);
+    Names names;
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
+        SUCCEEDS(names_from_record(&arena, CASES[i][0], &names));
+        assert_string_equal(names_join(&arena, names, "|"), CASES[i][1]);
     }
-    assert_in_range(accepted, TRIALS * 2 / 3, TRIALS - 1);
+    SUCCEEDS(names_from_record(&arena, "", &names));
+    assert_int_equal(names.count, 0);
+    REFUSED(names_from_record(&arena, "\"a,b", &names), STATUS_USAGE, "badly quoted");
+    REFUSED(names_from_record(&arena, "\"a\"b", &names), STATUS_USAGE, "badly quoted");
+}
+
+static void dates_keep_their_time_of_day(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        double hours;
+    } CASES[] = {
+        {"2011-05-22", 0},
+        {"2011-05-22 UTC", 0},
+        {"22MAY2011:00:00:00", 0},
+        {"22MAY11:21:30:00.000", 21.5},
+        {"22may2011 21:30:36", 21.51},
+        {"5/22/2011 9:30 PM", 21.5},
+        {"5/22/11, 12:30:00 a.m.", 0.5},
+        {"May 22 2011 12:30PM", 12.5},
+        {"22-MAY-11 09.30.00.000000 PM", 21.5},
+        {"22.05.2011 21:30", 21.5},
+        {"2011-05-22T21:30:00Z", 21.5},
+        {"2011-05-22T01:30:00+02:00", -0.5},
+        {"2011-05-22 21:30:00-05", 26.5},
+        {"2011-05-22 21:30:00 CEST", 21.5},
+        {"20110522T213036", 21.51},
+        {"20110522 21:30", 21.5},
+        {"2011-05-22 00:00:01.8", 0.0005},
+    };
+    static const char *const WRONG[][2] = {{"2011-05-22 25:00", "not a date"},
+                                           {"2011-05-22 9:30 nachm.", "not a date"},
+                                           {"6/15/67", "1967 or 2067"},
+                                           {"15JUN67:00:00:00", "two-digit year"},
+                                           {"15.06.68", "two-digit year"}};
+    SCOPED_ARENA(arena);
+    Table *table = NULL;
+    DateReadings date;
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
+        SUCCEEDS(first_cell(&arena, CASES[i].text, &table));
+        SUCCEEDS(table_date(table, 0, &(DateEvidence){0}, &date));
+        REQUIRE(date.month_first == 15116 && fabs(date.day_fraction * 24 - CASES[i].hours) < 1e-9, "%s gave %d and %g",
+                CASES[i].text, date.month_first, date.day_fraction * 24);
+        arena_release(&arena);
+    }
+    for (int i = 0; i < COUNT_OF(WRONG); i++) {
+        SUCCEEDS(first_cell(&arena, WRONG[i][0], &table));
+        REFUSED(table_date(table, 0, &(DateEvidence){0}, &date), STATUS_BAD_DATA, WRONG[i][1]);
+    }
+}
+
+static void identifiers_keep_all_their_digits(void **state) {
+    (void)state;
+    static const char *const WHOLE[][2] = {{"1e+05", "100000"},
+                                           {"1.2e+07", "12000000"},
+                                           {"3e+12", "3000000000000"},
+                                           {"1.23456789012E+11", "123456789012"},
+                                           {"310457123456", "310457123456"},
+                                           {"12E3", "12E3"},
+                                           {"1.5e", "1.5e"},
+                                           {"E+1", "E+1"}};
+    static const char *const ROUNDED[] = {"3.10457E+11", "3,10457E+11", "3.10457e+11",  "1E+11",
+                                          "3.10E+08",    "1.23457e+06", "3.1045712E12", "1.2345678901234568e+17"};
+    SCOPED_ARENA(arena);
+    Table *table = NULL;
+    const char *text = NULL;
+    for (int i = 0; i < COUNT_OF(WHOLE); i++) {
+        SUCCEEDS(first_cell(&arena, WHOLE[i][0], &table));
+        SUCCEEDS(table_identifier(table, 0, &text));
+        assert_string_equal(text, WHOLE[i][1]);
+    }
+    for (int i = 0; i < COUNT_OF(ROUNDED); i++) {
+        SUCCEEDS(first_cell(&arena, ROUNDED[i], &table));
+        REFUSED(table_identifier(table, 0, &text), STATUS_BAD_DATA, "has lost digits");
+    }
 }
 
 // The input is read a megabyte at a time, and rows of an odd length put its edges at several places in a row.
 static void rows_and_lines_survive_the_edges_of_blocks(void **state) {
     (void)state;
     enum { ROWS = 450000 };
-    static const char ROW[] = "\"a\r\nb\",12.5,\"c\"\r\n";
+    static const char ROW[] = "\"a\r\nb\",12.5,\"€\"\r\n";
     SCOPED_ARENA(arena);
     char *text = arena_alloc(&arena, ROWS + 1, sizeof ROW), *end = stpcpy(text, "x,y,z\r\n");
     for (int row = 0; row < ROWS; row++)
@@ -192,7 +228,7 @@ static void rows_and_lines_survive_the_edges_of_blocks(void **state) {
     int rows = 0;
     for (bool found = true; found; rows++) {
         REQUIRE(table->line == 2 + 2 * rows && strcmp(table_text(table, 0), "a\r\nb") == 0 &&
-                    strcmp(table_text(table, 1), "12.5") == 0 && strcmp(table_text(table, 2), "c") == 0,
+                    strcmp(table_text(table, 1), "12.5") == 0 && strcmp(table_text(table, 2), "€") == 0,
                 "row %d, at line %d", rows, table->line);
         SUCCEEDS(table_next(table, &found));
     }
@@ -205,7 +241,9 @@ int main(void) {
         cmocka_unit_test(short_decimals_equal_strtod),
         cmocka_unit_test(dates_in_many_spellings),
         cmocka_unit_test(written_text_reads_back_and_never_starts_a_formula),
-        cmocka_unit_test(the_quick_split_agrees_with_libcsv),
+        cmocka_unit_test(lists_are_csv_records),
+        cmocka_unit_test(dates_keep_their_time_of_day),
+        cmocka_unit_test(identifiers_keep_all_their_digits),
         cmocka_unit_test(rows_and_lines_survive_the_edges_of_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
