@@ -235,6 +235,38 @@ static void rows_and_lines_survive_the_edges_of_blocks(void **state) {
     assert_int_equal(rows, ROWS);
 }
 
+// The edges of blocks fall within characters here, and the text grows or shrinks as it is decoded.
+static void any_encoding_is_decoded_whole(void **state) {
+    (void)state;
+    enum { ROWS = 250000 };
+    static const struct {
+        const char *encoding, *row;
+        size_t size;
+        const char *text;
+    } CASES[] = {
+        {"windows-1252", "K\xF6ln\x80\x80\n", 7, "Köln€€"},
+        {"UTF-16LE", "\x3D\xD8\x00\xDE\n\0", 6, "😀"},
+        {"SHIFT_JIS", "\x93\x8C\x8B\x9E\n", 5, "東京"},
+    };
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
+        SCOPED_ARENA(arena);
+        char *bytes = arena_alloc(&arena, ROWS, CASES[i].size), *end = bytes;
+        for (int row = 0; row < ROWS; row++)
+            end = mempcpy(end, CASES[i].row, CASES[i].size);
+        Input input = {fmemopen(bytes, (size_t)(end - bytes), "rb"), "t.csv"};
+        Table *table = NULL;
+        SUCCEEDS(arena_defer(&arena, close_file, input.file));
+        REFUSED(table_open(&arena, input, (TableHints){.encoding = "none"}, &table), STATUS_USAGE, "iconv -l");
+        SUCCEEDS(table_open(&arena, input, (TableHints){.encoding = CASES[i].encoding}, &table));
+        int rows = 0;
+        for (bool found = true; found; rows++) {
+            assert_string_equal(table_text(table, 0), CASES[i].text);
+            SUCCEEDS(table_next(table, &found));
+        }
+        assert_int_equal(rows, ROWS);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_follow_the_files_marks),
@@ -245,6 +277,7 @@ int main(void) {
         cmocka_unit_test(dates_keep_their_time_of_day),
         cmocka_unit_test(identifiers_keep_all_their_digits),
         cmocka_unit_test(rows_and_lines_survive_the_edges_of_blocks),
+        cmocka_unit_test(any_encoding_is_decoded_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
