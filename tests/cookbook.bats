@@ -1,12 +1,23 @@
 load helpers
 
+recipes() {
+    sed -n 's/^    //p' "$ROOT/man/taern-cookbook.7.md"
+}
+
+# Those that need R.
+conversions() {
+    recipes | sed -n '/^to_csv() {/,/^}/p; /^to_csv /p'
+}
+
 @test "every command of the cookbook runs, at a small size" {
     ln -s "$ROOT/pipelines" .
     adni-sim --subjects 150 -o ADNIMERGE.csv
     adni-sim --subjects 60 --schema tadpole -o TADPOLE_D1_D2.csv
     adni-sim --subjects 40 --schema nacc --seed 1 -o uds.csv
     adni-sim --subjects 5 --visits 2 --seed 2 -o five.csv
-    cat - <(sed -n 's/^    //p' "$ROOT/man/taern-cookbook.7.md") >recipes.sh <<'END'
+    tar -cf download.tar ADNIMERGE.csv
+    printf 'K\xF6ln\n' >saved.csv
+    cat - <(recipes | grep -vxFf <(conversions)) >recipes.sh <<'END'
 small='--epochs 2 --hidden 4 --head 4'
 adni-fill() { command adni-fill --method forward "$@"; }
 ern-train() { command ern-train "$@" $small; }
@@ -17,6 +28,8 @@ make() {
 }
 END
     bash -eux -o pipefail recipes.sh >printed
+    cmp unpacked.st cohort.st
+    equal "$(<utf8.csv)" Köln
     equal "$(wc -l <five.out.csv)" 301
     for model in default paper minimalrnn gru lstm lss svm constant ern no-avuc; do
         grep -F "| $model | this run, on TADPOLE_D1_D2.csv | 0." results/paper/summary.md
@@ -24,4 +37,26 @@ END
     contains "$(<results/converter/tables/converter.tex)" focal
     contains "$(<results/paper/figures/reliability.svg)" "</svg>"
     contains "$(<own/summary.md)" "| wide |"
+}
+
+@test "the cookbook's conversions keep long identifiers, dates and codes" {
+    Rscript -e 'for (p in c("haven", "readxl", "openxlsx")) loadNamespace(p)' || skip "no R with haven, readxl and openxlsx"
+    printf '%s\n' id,date,dx,mmse 310457000000,2015-02-03,1,29.5 310457000000,2016-02-10,2, >visits.csv
+    cat >save.R <<'END'
+visits <- read.csv("visits.csv", colClasses = c(date = "Date"))
+openxlsx::write.xlsx(visits, "visits.xlsx")
+saveRDS(visits, "visits.rds")
+save(visits, file = "visits.rda")
+haven::write_sas(visits, "visits.sas7bdat")
+haven::write_xpt(visits, "visits.xpt")
+visits$dx <- haven::labelled(visits$dx, c(CN = 1L, MCI = 2L))
+haven::write_dta(visits, "visits.dta")
+haven::write_sav(visits, "visits.sav")
+END
+    Rscript save.R
+    conversions | bash -e
+    for name in visits excel stata spss sas transport rds rda; do
+        adni-clean --id id --time date --time-unit date --label dx --classes 1,2 --markers mmse $name.csv -o $name.st
+        cmp $name.st visits.st
+    done
 }
