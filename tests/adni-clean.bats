@@ -194,7 +194,7 @@ END
     refuses 65 "t.csv:3" adni-clean t.csv -o study.st --report report.csv
     equal "$(ls)" "t.csv"
     refuses 2 "would destroy the table" adni-clean t.csv --report ./t.csv
-    refuses 2 "would destroy the table" adni-clean t.csv -o t.csv
+    refuses 2 "would destroy the input" adni-clean t.csv -o t.csv
 }
 
 @test "the real cohorts keep every row" {

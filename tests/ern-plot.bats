@@ -96,3 +96,16 @@ END
     refuses 1 "gnuplot failed" env PATH="$PWD/bin" "$(command -v ern-plot)" -o figure.svg roc.tsv
     equal "$(<figure.svg)" old
 }
+
+@test "a limit on the size of files never cuts a figure" {
+    printf '%s\n' subject,truth,p_CN,p_AD a,CN,0.9,0.1 b,AD,0.2,0.8 | ern-metrics --table roc --format tsv -o small.tsv
+    # The script fits in 4 KiB, and no figure does.
+    limited() (ulimit -f 4 && "$@")
+    for type in svg png pdf; do
+        ern-plot small.tsv -o figure.$type
+        cp figure.$type before
+        refuses 1 "figure.$type: cannot write: File too large" limited ern-plot small.tsv -o figure.$type
+        same_as before <figure.$type
+    done
+    limited ern-plot small.tsv --format svg | same_as figure.svg
+}

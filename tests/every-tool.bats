@@ -137,11 +137,77 @@ each_job() {
     contains "$output" "no input"
 }
 
-@test "-o keeps a file's permissions, follows a link, and may name the input" {
-    cp "$BATS_FILE_TMPDIR/cohort.st" private.st
+@test "-o keeps a file's permissions, and follows a link" {
+    echo old >private.st
     chmod 600 private.st
     ln -s private.st link.st
-    adni-split link.st -o link.st
-    adni-split "$BATS_FILE_TMPDIR/cohort.st" | cmp - private.st
+    adni-split "$BATS_FILE_TMPDIR/cohort.st" -o link.st
+    adni-split "$BATS_FILE_TMPDIR/cohort.st" | same_as private.st
     equal "$(stat -c %a private.st) $(readlink link.st)" "600 private.st"
+}
+
+# shellcheck disable=SC2094
+@test "the output is never the input, by any name" {
+    appended() { "$@" mine >>mine; }
+    check() {
+        [[ $1 != adni-sim ]] || return 0
+        cp "$input" mine && ln -f mine hard && ln -sf mine soft
+        for name in mine ./out/../mine hard soft; do
+            refuses 2 "$name: writing this would destroy the input (mine)" "$@" mine -o $name
+        done
+        refuses 2 "would destroy the input (soft)" "$@" soft -o mine
+        refuses 2 "would destroy the input (standard input)" "$@" -o mine <mine
+        refuses 2 "standard output: writing this would destroy" appended "$@"
+        same_as "$input" <mine
+    }
+    each_job check
+}
+
+@test "the output is never a file that a flag reads" {
+    spared() {
+        cp "$1" before
+        refuses 2 "$1: writing this would destroy the input" "${@:2}" -o "$1"
+        same_as before <"$1"
+    }
+    cp "$BATS_FILE_TMPDIR"/{table.csv,cohort.st,forecast.st} .
+    adni-dump model --fold 0 "$BATS_FILE_TMPDIR/trained.st" -o m.ern
+    adni-split cohort.st | adni-dump plan -o plan.csv
+    echo '{"extends": "tadpole"}' >base.json
+    echo '{"extends": "./base.json"}' >mine.json
+    cut -d, -f1 table.csv | uniq >join.csv
+    spared m.ern ern-predict -m m.ern cohort.st
+    spared m.ern adni-fill -m m.ern cohort.st
+    spared plan.csv adni-split --plan plan.csv cohort.st
+    spared join.csv adni-clean table.csv join.csv
+    spared mine.json adni-clean --schema mine.json table.csv
+    refuses 65 "would destroy the input" adni-sim --schema mine.json -o base.json
+    spared cohort.st ern-metrics --truth cohort.st forecast.st
+    spared forecast.st ern-metrics ours=forecast.st
+}
+
+@test "a write-protected file is refused before any input is awaited, even for root" {
+    check() {
+        chmod a-w out/old && ln -sf out/old link
+        refuses 1 "out/old: cannot write: it is write-protected" "$@" -o out/old </dev/null
+        refuses 1 "link: cannot write: it is write-protected" "$@" -o link </dev/null
+        chmod u+w out/old
+    }
+    each_job check
+}
+
+@test "a closed standard input, output or error is taken by no file" {
+    no_input() { "$@" <&-; }
+    no_output() { "$@" >&-; }
+    check() {
+        refuses 1 "standard output: cannot write: it is closed" no_output "$@" <"$input"
+        refuses 1 "cannot write" no_output "$@" -o /dev/stdout <"$input"
+        [[ $1 == adni-sim ]] || refuses 1 "standard input: cannot read: it is closed" no_input "$@" -o out/old
+        "$@" -o quiet <"$input" >&- 2>&-
+        "$@" <"$input" | same_as quiet
+    }
+    each_job check
+    printf '%s\n' subject,truth,p_CN,p_AD a,CN,0.9,0.1 b,,0.2,0.8 >noted.csv
+    ern-metrics noted.csv -o quiet 2>&-
+    ern-metrics noted.csv 2>notes | same_as quiet
+    contains "$(<notes)" "no truth"
 }

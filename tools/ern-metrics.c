@@ -12,7 +12,7 @@ enum { NOT_GIVEN = -1, RESAMPLES_TO_COMPARE = 2000, MAX_RESAMPLES = 100000 };
 static Status choose_facets(Arena *arena, Names by, Gathering *gathering, Scoring *scoring) {
     const char *joined = NULL;
     TAKE(joined, names_join(arena, by, ","));
-    TRY(names_split(arena, joined, ',', &by));
+    TRY(take_list(arena, "by", joined, &by));
     if (by.count >= MAX_FACETS)
         return FAIL(STATUS_USAGE, "--by: give fewer than %d things to group by", MAX_FACETS);
     Names *facets = &gathering->facets;
@@ -63,6 +63,8 @@ static Status run(Arena *arena, int argc, char **argv) {
         {"uncertain", OPTION_NUMBER, &scoring.uncertain_above, "U", "for avu, uncertain is above U (default 0.5)",
          .most = 1},
         {"truth", OPTION_TEXT, &gathering.truth, "STUDY", .help = "score TADPOLE submissions against these visits"},
+        {"encoding", OPTION_TEXT, &gathering.encoding, "NAME",
+         .help = "of the tables, as iconv names it (default UTF-8)"},
         {"partial", OPTION_FLAG, &gathering.partial, .help = "score the shards given, though folds are missing"},
         {"decimals", OPTION_INTEGER, &layout.decimals, "N", "in text, Markdown and LaTeX (default 4)", .most = 10},
         seed_option(&scoring.seed),

@@ -12,6 +12,68 @@ static bool is_standard(const char *path) {
     return !path || strcmp(path, "-") == 0;
 }
 
+// A file that the run will write. One that is still to be made is known by its folder and its name there.
+typedef struct Reservation {
+    const char *name, *leaf;
+    struct stat status;
+    bool is_read_back;
+    struct Reservation *next;
+} Reservation;
+
+static Reservation *reservations;
+
+static bool is_reserved_by(const Reservation *held, const struct stat *status, const char *leaf) {
+    return held->status.st_dev == status->st_dev && held->status.st_ino == status->st_ino &&
+           strcmp(held->leaf, leaf) == 0;
+}
+
+static void drop_reservation(void *reservation) {
+    reservations = ((Reservation *)reservation)->next;
+}
+
+// Renaming over a file needs no leave of the file, and root needs none at all, so the mode is looked at here.
+static Status refuse_protected(const char *path, const struct stat *status) {
+    if (S_ISREG(status->st_mode) && (!(status->st_mode & S_IWUSR) || eaccess(path, W_OK) != 0))
+        return FAIL(STATUS_FAILURE, "%s: cannot write: it is write-protected; name another file, or remove it", path);
+    return STATUS_OK;
+}
+
+Status output_reserve(Arena *arena, const char *path, bool is_read_back) {
+    Reservation *wanted = NULL;
+    ALLOC(arena, wanted, 1);
+    *wanted = (Reservation){is_standard(path) ? "standard output" : path, "", .is_read_back = is_read_back};
+    if (is_standard(path)) {
+        fstat(STDOUT_FILENO, &wanted->status);
+    } else if (stat(path, &wanted->status) == 0) {
+        TRY(refuse_protected(path, &wanted->status));
+    } else {
+        char *copy = NULL;
+        TAKE(copy, arena_printf(arena, "%s", path));
+        wanted->leaf = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        if (stat(dirname(copy), &wanted->status) != 0)
+            return FAIL(STATUS_FAILURE, "%s: cannot write: %s", path, strerror(errno));
+    }
+    for (const Reservation *held = reservations; held && !S_ISCHR(wanted->status.st_mode); held = held->next)
+        if (is_reserved_by(held, &wanted->status, wanted->leaf))
+            return FAIL(STATUS_USAGE, "%s and %s: two outputs cannot go to the same place; name another file",
+                        held->name, wanted->name);
+    wanted->next = reservations;
+    reservations = wanted;
+    return arena_defer(arena, drop_reservation, wanted);
+}
+
+// A descriptor that only marks a place can be neither read nor written, not even when reopened as /dev/stdout.
+Status hold_standard_descriptors(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/", O_PATH) != descriptor)
+            return FAIL(STATUS_FAILURE, "cannot hold a closed descriptor: %s", strerror(errno));
+    return STATUS_OK;
+}
+
+static bool was_closed(FILE *file) {
+    return fcntl(fileno(file), F_GETFL) & O_PATH;
+}
+
 static void close_input(void *file) {
     fclose(file);
 }
@@ -19,16 +81,22 @@ static void close_input(void *file) {
 Status input_open(Arena *arena, const char *path, Input *input) {
     if (is_standard(path)) {
         *input = (Input){stdin, "standard input"};
-        return isatty(STDIN_FILENO) ? FAIL(STATUS_USAGE, "no input; name a file or pipe one in (see --help)")
-                                    : STATUS_OK;
+        if (isatty(STDIN_FILENO))
+            return FAIL(STATUS_USAGE, "no input; name a file or pipe one in (see --help)");
+    } else {
+        *input = (Input){fopen(path, "rbe"), path};
+        if (!input->file)
+            return FAIL(STATUS_FAILURE, "%s: cannot read: %s", path, strerror(errno));
+        TRY(arena_defer(arena, close_input, input->file));
     }
-    *input = (Input){fopen(path, "rbe"), path};
-    if (!input->file)
-        return FAIL(STATUS_FAILURE, "%s: cannot read: %s", path, strerror(errno));
-    TRY(arena_defer(arena, close_input, input->file));
-    struct stat status;
+    struct stat status = {0};
     if (fstat(fileno(input->file), &status) == 0 && S_ISDIR(status.st_mode))
-        return FAIL(STATUS_FAILURE, "%s: cannot read: %s", path, strerror(EISDIR));
+        return FAIL(STATUS_FAILURE, "%s: cannot read: %s", input->name,
+                    was_closed(input->file) ? "it is closed" : strerror(EISDIR));
+    for (const Reservation *held = reservations; held && S_ISREG(status.st_mode); held = held->next)
+        if (!held->is_read_back && is_reserved_by(held, &status, ""))
+            return FAIL(STATUS_USAGE, "%s: writing this would destroy the input (%s); name another file", held->name,
+                        input->name);
     return STATUS_OK;
 }
 
@@ -69,11 +137,13 @@ Status output_open(Arena *arena, const char *path, Output **opened) {
     Output *output = *opened;
     if (is_standard(path)) {
         *output = (Output){.file = stdout, .name = "standard output"};
-        return STATUS_OK;
+        return was_closed(stdout) ? FAIL(STATUS_FAILURE, "standard output: cannot write: it is closed") : STATUS_OK;
     }
     output->name = output->target = path;
     struct stat status;
     bool exists = stat(path, &status) == 0;
+    if (exists)
+        TRY(refuse_protected(path, &status));
     Status outcome = STATUS_OK;
     if (exists && !S_ISREG(status.st_mode)) {
         output->target = NULL;

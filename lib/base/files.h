@@ -19,6 +19,13 @@ typedef struct {
     bool unnamed, committed;
 } Output;
 
+// Keeps a file that is opened later from taking the place of a closed standard input, output or error.
+Status hold_standard_descriptors(void);
+
+// Announces a file that the run will write, for as long as the arena lasts. Fails if the file is write-protected or
+// already announced, by any of its names. Unless it is to be read back, as a checkpoint is, input_open then refuses it.
+Status output_reserve(Arena *arena, const char *path, bool is_read_back);
+
 // A NULL path or "-" is standard input or output. The arena closes the file.
 Status input_open(Arena *arena, const char *path, Input *input);
 

@@ -1,7 +1,9 @@
 #include "cli/options.h"
 
+#include "base/files.h"
 #include "base/numbers.h"
 #include "base/portable.h"
+#include "table/record.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -23,7 +25,7 @@ __attribute__((constructor(101))) static void wait_briefly(void) {
 }
 
 Option output_option(const char **path) {
-    return (Option){"output", OPTION_TEXT, path, "FILE", "write FILE, whole or not at all", .letter = 'o'};
+    return (Option){"output", OPTION_OUTPUT, path, "FILE", "write FILE, whole or not at all", .letter = 'o'};
 }
 
 Option seed_option(int *seed) {
@@ -68,6 +70,11 @@ static Status take_number(const Option *option, const char *text) {
     return STATUS_OK;
 }
 
+Status take_list(Arena *arena, const char *flag, const char *text, Names *list) {
+    Status status = names_from_record(arena, text, list);
+    return status == STATUS_OK ? status : FAIL(status, "--%s: %s", flag, failure_message());
+}
+
 static Status take_value(Arena *arena, const Option *option, const char *text, int most_repeats) {
     Names choices, *list = option->target;
     switch (option->kind) {
@@ -78,6 +85,8 @@ static Status take_value(Arena *arena, const Option *option, const char *text, i
     case OPTION_NUMBER:
         return take_number(option, text);
     case OPTION_TEXT:
+    case OPTION_OUTPUT:
+    case OPTION_STATE:
         *(const char **)option->target = text;
         break;
     case OPTION_CHOICE:
@@ -86,7 +95,7 @@ static Status take_value(Arena *arena, const Option *option, const char *text, i
             return FAIL(STATUS_USAGE, "--%s: \"%s\" is not one of %s", option->name, text, option->value);
         break;
     case OPTION_LIST:
-        return names_split(arena, text, ',', list);
+        return take_list(arena, option->name, text, list);
     case OPTION_REPEAT:
         if (list->count == 0)
             ALLOC(arena, list->items, most_repeats);
@@ -108,6 +117,18 @@ static Status unknown_option(Arena *arena, const Command *command, const char *w
 
 static int option_code(const Command *command, int index) {
     return command->options[index].letter ? command->options[index].letter : FIRST_TABLE_CODE + index;
+}
+
+// Without -o, the output is standard output.
+static Status reserve_outputs(Arena *arena, const Command *command) {
+    for (const Option *option = command->options; option < command->options + command->option_count; option++) {
+        if (option->kind != OPTION_OUTPUT && option->kind != OPTION_STATE)
+            continue;
+        const char *path = *(const char **)option->target;
+        if (path || option->letter == 'o')
+            TRY(output_reserve(arena, path, option->kind == OPTION_STATE));
+    }
+    return STATUS_OK;
 }
 
 Status options_parse(Arena *arena, const Command *command, int argc, char **argv, Names *operands) {
@@ -143,14 +164,16 @@ Status options_parse(Arena *arena, const Command *command, int argc, char **argv
     *operands = (Names){(const char **)argv + optind, argc - optind};
     if (operands->count > command->most_operands)
         return FAIL(STATUS_USAGE, "unexpected argument \"%s\" (see --help)", operands->items[command->most_operands]);
-    return STATUS_OK;
+    return reserve_outputs(arena, command);
 }
 
 int run_program(Status (*program)(Arena *arena, int argc, char **argv), int argc, char **argv) {
     // A file-size limit then shows as a write error, like a full disk.
     signal(SIGXFSZ, SIG_IGN);
     SCOPED_ARENA(arena);
-    Status status = program(&arena, argc, argv);
+    Status status = hold_standard_descriptors();
+    if (status == STATUS_OK)
+        status = program(&arena, argc, argv);
     if (status != STATUS_OK)
         note("%s", failure_message());
     return (int)status;

@@ -10,8 +10,10 @@ typedef enum {
     OPTION_INTEGER, // int, from `least` to `most`
     OPTION_NUMBER,  // double, from `least` to `most`
     OPTION_TEXT,    // const char *
+    OPTION_OUTPUT,  // const char *: a file to write, which may be no input and no other output of the run
+    OPTION_STATE,   // const char *: the same, but the run may read it back
     OPTION_CHOICE,  // int: the index of one of the words in `value`, as in "text|tsv|json"
-    OPTION_LIST,    // Names, given as A,B,..
+    OPTION_LIST,    // Names, given as a CSV record
     OPTION_REPEAT,  // Names, one for each time the option is given
 } OptionKind;
 
@@ -36,6 +38,9 @@ Option output_option(const char **path);
 Option seed_option(int *seed);
 // Also sets the default: OMP_NUM_THREADS, else the cores this process may use.
 Option threads_option(int *threads);
+
+// Splits a flag's value as OPTION_LIST does.
+Status take_list(Arena *arena, const char *flag, const char *text, Names *list);
 
 // Answers --help and --version itself, and then exits. `operands` has a NULL after its last item.
 Status options_parse(Arena *arena, const Command *command, int argc, char **argv, Names *operands);

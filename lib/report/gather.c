@@ -70,7 +70,8 @@ static Status add_table(Gatherer *gatherer, Arena *scratch, Input input, const c
     Entrant *entrant = NULL;
     if (gatherer->gathering->logs_only)
         return FAIL(STATUS_BAD_DATA, "%s: is not a stream, so it has no training log; give ern-train's", input.name);
-    TRY(table_open(scratch, input, (TableHints){.expected = {expected, COUNT_OF(expected)}}, &table));
+    TableHints hints = {.expected = {expected, COUNT_OF(expected)}, .encoding = gatherer->gathering->encoding};
+    TRY(table_open(scratch, input, hints, &table));
     if (!name)
         TAKE(name, name_from_path(gatherer, scratch, input));
     TRY(enter_file(gatherer, name, input.name, false, &entrant));

@@ -6,10 +6,11 @@
 #define BASELINE_NAME "last-diagnosis"
 
 typedef struct {
-    Names files;       // each FILE or NAME=FILE; none is standard input
-    Names facets;      // the fold first
-    const char *truth; // a study to score TADPOLE submissions against, or NULL
-    bool partial;      // folds may be missing
+    Names files;          // each FILE or NAME=FILE; none is standard input
+    Names facets;         // the fold first
+    const char *truth;    // a study to score TADPOLE submissions against, or NULL
+    const char *encoding; // of the tables, or NULL
+    bool partial;         // folds may be missing
     bool with_markers;
     bool logs_only;
     bool same_rows; // all models must cover the same rows
