@@ -45,8 +45,6 @@ all: $(PROGRAMS) $(BUILD)/share/taern $(if $(RUNTIME),$(BUILD)/lib/taern)
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(BUILD)/lib/prepare/clean_layout.o $(BUILD)/lib/prepare/clean_rows.o: WARNINGS += -Wno-missing-field-initializers
-
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE)

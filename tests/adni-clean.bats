@@ -129,7 +129,7 @@ END
     table t.csv RID,Month_bl,DX,D2,SITE 1,0,CN,1,a 2,0,CN,1.0,B 3,0,CN,0,a 4,0,CN,1,c
     equal "$(visits t.csv --where D2=1 --where SITE=a --where site=b | cut -d, -f1 | xargs)" "subject 1 2"
     noted "2 rows left out by --where"
-    refuses 65 "the values given to --where" adni-clean t.csv --where D2=7
+    refuses 65 'no row has "7" in column D2' adni-clean t.csv --where D2=7
     refuses 65 'the nearest is "SITE"' adni-clean t.csv --where SIT=a
     refuses 2 "COL=VALUE" adni-clean t.csv --where D2
 }
@@ -193,7 +193,7 @@ END
     table t.csv RID,Month_bl,DX 1,0,CN 1,6,what
     refuses 65 "t.csv:3" adni-clean t.csv -o study.st --report report.csv
     equal "$(ls)" "t.csv"
-    refuses 2 "would destroy the table" adni-clean t.csv --report ./t.csv
+    refuses 2 "would destroy the input" adni-clean t.csv --report ./t.csv
     refuses 2 "would destroy the input" adni-clean t.csv -o t.csv
 }
 

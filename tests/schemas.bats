@@ -57,7 +57,7 @@ END
 
 @test "every layout is recognised, and gives one invented cohort the same diagnoses, scores, sexes and ages" {
     shared() {
-        visits --markers MMSE --covariates PTGENDER "$@"
+        visits --reversions keep --markers MMSE --covariates PTGENDER "$@"
     }
     expected=$(adni-sim --subjects 40 | shared | cut -d, -f1,3-)
     for file in "$ROOT"/share/schemas/[a-z]*.json; do
@@ -111,7 +111,7 @@ wrong() {
     wrong '"markers": {"FAQ": {"range": [1, 0]}}' "markers.FAQ.range must be two numbers"
     wrong '"markers": {"FAQ": {"divisor": "Fusiform"}}' "markers.FAQ.divisor must name another marker"
     wrong '"diagnoses": {"words": {"codes": {"x": "XY"}}}' "diagnoses.words.codes.x must be one of CN, MCI, AD"
-    wrong '"time": {"unit": "week"}' "time.unit must be one of day, month, year"
+    wrong '"time": {"unit": "term"}' "time.unit must be one of hour, day, week, month, year"
     wrong '"classes": ["AD", "AD"]' 'classes has "AD" twice'
     wrong '"subject": null' "needs a subject"
     table s.json '{"extends": "s.json"}'
@@ -124,4 +124,50 @@ wrong() {
     adni-sim --subjects 3 -o t.csv
     equal "$(visits t.csv --markers Ventricles,FAQ --covariates '' | sed -n 1p)" "subject,month,label,FAQ,ICV,Ventricles"
     refuses 2 'no marker "FAQS"; the nearest is "FAQ"' adni-clean t.csv --markers FAQS
+}
+
+@test "NACC: current files have one date and NACCSEX" {
+    table t.csv NACCID,VISITDATE,NACCUDSD,NACCSEX N1,2020-05-01,1,2 N1,2024-05-01,4,2 N2,05/01/2020,3,9 N3,2020-05-01,8,1
+    equal "$(visits t.csv | xargs)" "subject,month,label,PTGENDER N1,0,CN,1 N1,48,AD,1 N2,0,MCI, N3,0,,0"
+}
+
+# subjects ARGUMENT..: each visit's subject, label and covariates, with the age to a tenth.
+subjects() {
+    visits --markers '' "$@" | awk -F, -v OFS=, 'NR > 1 { $2 = "-"; if ($4) $4 = sprintf("%.1f", $4); print }' | xargs
+}
+
+@test "ADNI4: age from the date of birth and APOE4 from the genotype, whatever their visit" {
+    table dx.csv RID,VISCODE2,EXAMDATE,DIAGNOSIS 1,bl,2023-01-15,1 1,m12,2024-01-15,2 2,bl,2023-01-01,3
+    table people.csv RID,VISCODE2,VISDATE,PTDOB,PTDOBYY,PTEDUCAT 1,m12,2024-01-15,,,18 1,sc,2022-12-01,07/1950,1950,16 \
+        2,sc,2022-12-01,,1943,12
+    table genes.csv RID,VISCODE,GENOTYPE 1,4_sc,3/4 2,bl,4/4
+    equal "$(subjects dx.csv people.csv genes.csv)" "1,-,CN,72.5,16,1 1,-,MCI,72.5,16,1 2,-,AD,79.5,12,2"
+    table genes.csv RID,GENOTYPE 1,4-Mar
+    refuses 65 'genes.csv:2: "4-Mar" in column GENOTYPE is not an APOE allele' adni-clean dx.csv genes.csv
+}
+
+@test "AIBL: age from the year of birth, APOE4 from two alleles, and other diagnoses as none" {
+    table dx.csv RID,VISCODE,DXCURREN 1,bl,1 1,m18,7 2,bl,3
+    table mmse.csv RID,VISCODE,EXAMDATE,MMSCORE 1,bl,07/14/2010,29 1,m18,01/14/2012,28 2,bl,01/01/2010,20
+    table people.csv RID,VISCODE,PTGENDER,PTDOB 1,bl,2,/1940 2,bl,1,-4
+    table genes.csv RID,VISCODE,APGEN1,APGEN2 1,bl,4,2 2,bl,-4,4
+    equal "$(subjects dx.csv mmse.csv people.csv genes.csv)" "1,-,CN,70.0,1,1 1,-,,70.0,1,1 2,-,AD,,0,"
+}
+
+@test "TADPOLE D3: the age is moved on to the visit, with or without --schema" {
+    table t.csv RID,VISCODE,EXAMDATE,DX,AGE 1,m78,2016-01-01,MCI,60 2,bl,2016-01-01,-4,70 3,nv,2016-01-01,NL,80
+    equal "$(subjects t.csv --schema tadpole-d3)" "1,-,MCI,66.5 2,-,,70.0 3,-,CN,80.0"
+    equal "$(subjects t.csv)" "1,-,MCI,66.5 2,-,,70.0 3,-,CN,80.0"
+    noted "1 age left as at baseline"
+}
+
+@test "TADPOLE D4: a reversion stays, since the challenge scores it" {
+    table t.csv RID,CognitiveAssessmentDate,Diagnosis 1,2018-01-01,AD 1,2022-01-01,MCI
+    equal "$(visits t.csv | xargs)" "subject,month,label 1,0,AD 1,48,MCI"
+}
+
+@test "OASIS-3: a row with an impossible day is dropped and reported" {
+    table t.csv OASISID,days_to_visit,CDRTOT A,0,0 A,-39000,1 A,1461,0.5
+    equal "$(visits t.csv | xargs)" "subject,month,label A,0,CN A,48,MCI"
+    noted "outside the valid range, made missing (t.csv:3, days_to_visit)"
 }

@@ -2,10 +2,7 @@
 #include "prepare/clean.h"
 #include "stream/safetensors.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
-static const char *const TIME_UNITS[] = {"day", "month", "year", "date"};
+static const char *const TIME_UNITS[] = {"hour", "day", "week", "month", "year", "date"};
 
 typedef struct {
     CleanSettings settings;
@@ -22,41 +19,45 @@ static Status parse(Arena *arena, int argc, char **argv, Request *request) {
          .help = "the layout (default: recognise it from the header)"},
         {"id", OPTION_TEXT, &flags->id, "COL", .help = "without a schema: the subject's column"},
         {"time", OPTION_TEXT, &flags->time, "COL", .help = "the column of times or dates"},
-        {"time-unit", OPTION_CHOICE, &unit, "day|month|year|date", .help = "what that column holds"},
+        {"time-unit", OPTION_CHOICE, &unit, "hour|day|week|month|year|date", .help = "what that column holds"},
         {"label", OPTION_TEXT, &flags->label, "COL", .help = "the column of diagnoses"},
         {"classes", OPTION_LIST, &flags->classes, "A,B,..", .help = "the diagnoses, mildest first"},
         {"irreversible", OPTION_TEXT, &flags->irreversible, "CLASS", .help = "the class from which nobody recovers"},
-        {"visit", OPTION_TEXT, &flags->visit, "COL", .help = "the visit's name, on which several tables are joined"},
-        {"missing", OPTION_LIST, &flags->missing, "A,B,..", .help = "codes for a missing value"},
+        {"visit", OPTION_TEXT, &flags->visit, "COL", .help = "the visit's name, on which rows and tables are joined"},
+        {"missing", OPTION_REPEAT, &flags->missing, "A,B,..",
+         .help = "codes for a missing value; COL=CODE for one column's"},
         {"markers", OPTION_LIST, &flags->markers, "A,B,..",
          .help = "what is measured at visits; with a schema, use only these"},
         {"covariates", OPTION_LIST, &flags->covariates, "A,B,..",
          .help = "what describes a subject; COL=WORD for a category"},
+        {"add-markers", OPTION_LIST, &flags->more_markers, "A,B,..",
+         .help = "columns to use beside a schema's; * and ? are wildcards"},
+        {"add-covariates", OPTION_LIST, &flags->more_covariates, "A,B,..", .help = "the same, for covariates"},
         {"where", OPTION_REPEAT, &settings->where, "COL=VALUE", .help = "use only such rows; may be repeated"},
+        {"where-first", OPTION_REPEAT, &settings->where_first, "COL=VALUE",
+         .help = "use only subjects with such a first visit; may be repeated"},
+        {"allow-absent", OPTION_FLAG, &settings->allow_absent,
+         .help = "accept a level or a --where value that no row has"},
         {"reversions", OPTION_CHOICE, &reversions, "drop-visit|keep|drop-subject",
          .help = "for a milder diagnosis after the irreversible one (default drop-visit)"},
         {"date-order", OPTION_CHOICE, &date_order, "auto|dmy|mdy", .help = "how to read 01/02/2011"},
         {"decimal", OPTION_CHOICE, &decimal, "auto|point|comma", .help = "how to read 1.234 and 1,234"},
-        {"report", OPTION_TEXT, &request->report, "FILE", .help = "write each dropped or changed row and cell as CSV"},
+        {"encoding", OPTION_TEXT, &settings->encoding, "NAME",
+         .help = "the tables' encoding, as iconv names it (default UTF-8)"},
+        {"report", OPTION_OUTPUT, &request->report, "FILE",
+         .help = "write each dropped or changed row and cell as CSV"},
         output_option(&request->output),
     };
     const Command command = {"[TABLE]..", "Turn a table of visits, or several joined, into a study.", options,
                              COUNT_OF(options), MAX_TABLES};
     TRY(options_parse(arena, &command, argc, argv, &request->tables));
+    const char *codes = NULL;
+    TAKE(codes, names_join(arena, flags->missing, ","));
+    TRY(take_list(arena, "missing", codes, &flags->missing));
     flags->time_unit = unit < 0 ? NULL : TIME_UNITS[unit];
     settings->reversions = (Reversions)reversions;
     settings->date_order = (DateOrder)date_order;
     settings->decimal = (Decimal)decimal;
-    if (request->report && strcmp(request->report, request->output ? request->output : "-") == 0)
-        return FAIL(STATUS_USAGE, "the report and the study cannot go to the same place; give --report another file");
-    return STATUS_OK;
-}
-
-static Status spare_input(Input input, const char *path) {
-    struct stat read, written;
-    if (path && fstat(fileno(input.file), &read) == 0 && stat(path, &written) == 0 && S_ISREG(read.st_mode) &&
-        read.st_dev == written.st_dev && read.st_ino == written.st_ino)
-        return FAIL(STATUS_USAGE, "%s: writing this would destroy the table; name another file", path);
     return STATUS_OK;
 }
 
@@ -65,11 +66,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(parse(arena, argc, argv, &request));
     Input inputs[MAX_TABLES];
     int count = request.tables.count ? request.tables.count : 1;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         TRY(input_open(arena, request.tables.items[i], &inputs[i]));
-        TRY(spare_input(inputs[i], request.output));
-        TRY(spare_input(inputs[i], request.report));
-    }
     Output *output = NULL, *report = NULL;
     TRY(stream_open_output(arena, request.output, &output));
     if (request.report) {

@@ -30,6 +30,6 @@ Status clean_tables(Arena *arena, const Input *inputs, int input_count, const Cl
     changes_summarise(&cleaning->changes);
     if (cohort->subjects.count == 0)
         return FAIL(STATUS_BAD_DATA, "%s: no visit is left; check that the table has rows with a time%s", inputs->name,
-                    settings->where.count ? ", and the values given to --where" : "");
+                    settings->where.count + settings->where_first.count ? ", and the values given to --where" : "");
     return note_cohort(arena, cohort);
 }

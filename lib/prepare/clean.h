@@ -7,16 +7,20 @@ enum { MAX_TABLES = 64, MAX_CONDITIONS = 32, MAX_ROWS = 10000000, MAX_SUBJECT_RO
 
 typedef enum { REVERSIONS_DROP_VISIT, REVERSIONS_KEEP, REVERSIONS_DROP_SUBJECT } Reversions;
 
-// A layout as the command line states it. Markers and covariates given alone choose among a schema's.
+// A layout as the command line states it. Markers and covariates given alone replace a schema's.
 typedef struct {
     const char *id, *visit, *time, *time_unit, *label, *irreversible;
-    Names classes, markers, covariates, missing;
+    Names classes, markers, covariates;
+    Names more_markers, more_covariates; // beside those
+    Names missing;                       // CODE or COL=CODE
 } ColumnFlags;
 
 typedef struct {
     const char *schema; // NULL to recognise it, or to use the flags
     ColumnFlags flags;
-    Names where; // COL=VALUE
+    const char *encoding;     // NULL for UTF-8
+    Names where, where_first; // COL=VALUE
+    bool allow_absent;        // a level or a condition need not match any row
     Reversions reversions;
     DateOrder date_order;
     Decimal decimal;

@@ -7,6 +7,7 @@
 #include <float.h>
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 enum { TOO_MANY_FOR_TYPOS = 5 };
 
@@ -35,7 +36,7 @@ static const Code *respelled_code(const Field *field, const char *text, size_t l
 }
 
 // The very letters win over another case of them.
-static const Code *word_code(const Table *table, const Field *field, const char *text, size_t length) {
+static const Code *word_code(bool ascii, const Field *field, const char *text, size_t length) {
     const Code *loose = NULL;
     for (const Code *code = field->codes; code < field->codes + field->code_count; code++) {
         if (tolower((unsigned char)*code->word) != tolower((unsigned char)*text) ||
@@ -45,7 +46,7 @@ static const Code *word_code(const Table *table, const Field *field, const char 
             return code;
         loose = loose ? loose : code;
     }
-    const Code *respelled = table->ascii || text_is_ascii(text) ? NULL : respelled_code(field, text, length);
+    const Code *respelled = ascii || text_is_ascii(text) ? NULL : respelled_code(field, text, length);
     return respelled ? respelled : loose;
 }
 
@@ -56,17 +57,23 @@ static const Code *number_code(const Field *field, double number) {
     return NULL;
 }
 
+const Code *field_code(const Field *field, const char *word) {
+    double number = 0;
+    const Code *code = word_code(false, field, word, strlen(word));
+    return code || !number_parse(word, &number) ? code : number_code(field, number);
+}
+
 const Code *cell_code(const Table *table, int column, const Field *field) {
     const char *text = table_text(table, column);
-    const Code *code = word_code(table, field, text, strlen(text));
+    const Code *code = word_code(table->ascii, field, text, strlen(text));
     return code || field->code_count == 0 ? code : number_code(field, number_or_nan(table, column));
 }
 
 static const Code *transition_code(const Table *table, const Field *field, const char *text) {
     const char *middle = field->role == ROLE_DIAGNOSIS ? strcasestr(text, TRANSITION) : NULL;
-    if (!middle || !word_code(table, field, text, (size_t)(middle - text)))
+    if (!middle || !word_code(table->ascii, field, text, (size_t)(middle - text)))
         return NULL;
-    return word_code(table, field, middle + strlen(TRANSITION), strlen(middle + strlen(TRANSITION)));
+    return word_code(table->ascii, field, middle + strlen(TRANSITION), strlen(middle + strlen(TRANSITION)));
 }
 
 static Status refuse_word(const Table *table, int column, const Field *field) {
@@ -116,7 +123,7 @@ static Status read_cell(const Source *source, int column, const Field *field, Pl
         return STATUS_OK;
     if (!code && (code = transition_code(table, field, place.value)))
         changes_add(source->changes, CHANGE_TRANSITION, place, NULL);
-    if (code && isnan(code->meaning))
+    if (code ? isnan(code->meaning) : field->others_missing && !isnan(number_or_nan(table, column)))
         changes_add(source->changes, CHANGE_MISSING_CODE, place, NULL);
     else if (field->equals)
         TRY(read_category(table, column, field->equals, value));
@@ -144,9 +151,9 @@ static bool keep_in_range(const Source *source, const Field *field, Binding *bin
 
 Status read_field(const Source *source, const Field *field, Binding *binding, const char *subject, double *value) {
     const Table *table = source->table;
-    for (int i = 0; i < binding->count; i++) {
+    for (int i = 0; i < binding->direct; i++) {
         int column = binding->columns[i];
-        Place place = {table->name, table->line, subject, table->header.items[column], table_text(table, column)};
+        Place place = cell_place(table, column, subject);
         double cell = NAN;
         TRY(read_cell(source, column, field, place, &cell));
         if (isnan(cell) || !keep_in_range(source, field, binding, place, cell))
@@ -156,6 +163,43 @@ Status read_field(const Source *source, const Field *field, Binding *binding, co
         else if (cell != *value)
             changes_add(source->changes, CHANGE_CONFLICT, place, "overruled by a column that the schema prefers");
     }
+    return STATUS_OK;
+}
+
+// A placeholder date may have a time of day after it, and one given as YYYY-MM-DD may be spelled in any way.
+static bool is_placeholder(const Field *field, const char *text, DateReadings date) {
+    for (const Code *code = field->codes; code < field->codes + field->code_count; code++) {
+        size_t length = strlen(code->word);
+        if (!isnan(code->meaning))
+            continue;
+        if (strpbrk(code->word, "-/.") && isnan(code->number) && strncasecmp(text, code->word, length) == 0 &&
+            strchr(" T:", text[length]))
+            return true;
+        struct tm parts = {0};
+        const char *rest = isnan(code->number) ? strptime(code->word, "%Y-%m-%d", &parts) : NULL;
+        int32_t day =
+            rest && !*rest ? date_from_parts(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday) : NOT_A_DATE;
+        if (day != NOT_A_DATE && (day == date.day_first || day == date.month_first))
+            return true;
+    }
+    return false;
+}
+
+Status read_date_cell(const Source *source, const Field *field, int column, const char *subject, DateEvidence *evidence,
+                      DateReadings *date) {
+    const Table *table = source->table;
+    const char *text = table_text(table, column);
+    DateEvidence before = *evidence;
+    *date = NO_READINGS;
+    if (table_is_missing(text))
+        return STATUS_OK;
+    bool coded = cell_code(table, column, field);
+    Status status = coded ? STATUS_OK : table_date(table, column, evidence, date);
+    if (!coded && !is_placeholder(field, text, *date))
+        return status;
+    *evidence = before;
+    *date = NO_READINGS;
+    changes_add(source->changes, CHANGE_MISSING_CODE, cell_place(table, column, subject), NULL);
     return STATUS_OK;
 }
 

@@ -22,7 +22,11 @@ static Status open_tables(Cleaning *cleaning, const Input *inputs, Names expecte
     for (int i = 0; i < cleaning->source_count; i++) {
         Source *source = &cleaning->sources[i];
         source->changes = &cleaning->changes;
-        TableHints hints = {expected, cleaning->settings->decimal, hear_skipped, source};
+        TableHints hints = {.expected = expected,
+                            .decimal = cleaning->settings->decimal,
+                            .skipped = hear_skipped,
+                            .listener = source,
+                            .encoding = cleaning->settings->encoding};
         TRY(table_open(cleaning->arena, inputs[i], hints, &source->table));
     }
     return STATUS_OK;
@@ -30,12 +34,14 @@ static Status open_tables(Cleaning *cleaning, const Input *inputs, Names expecte
 
 static Status bind(Arena *arena, const Schema *schema, Source *source, int *matches) {
     ALLOC(arena, source->bindings, schema->field_count);
+    memset(source->has, 0, sizeof source->has);
     for (int i = 0; i < schema->field_count && (i == 0 || source->has[ROLE_SUBJECT]); i++) {
         const Field *field = &schema->fields[i];
         Binding *binding = &source->bindings[i];
         for (int name = 0; name < field->columns.count; name++) {
             TRY(table_find(source->table, field->columns.items[name], &binding->columns[binding->count]));
             binding->count += binding->columns[binding->count] >= 0;
+            binding->direct = name < field->direct ? binding->count : binding->direct;
         }
         binding->date_column = -1;
         if (field->date_column)
@@ -178,6 +184,39 @@ static Status open_by_schemas(Cleaning *cleaning, const Input *inputs, Schema **
     return open_tables(cleaning, inputs, expected);
 }
 
+static bool holds_only_constants(const Schema *schema, const Source *source) {
+    for (int i = 0; i < schema->field_count; i++)
+        if (schema->fields[i].role >= ROLE_DIAGNOSIS && source->bindings[i].direct > 0 && !schema->fields[i].fixed)
+            return false;
+    return source->has[ROLE_COVARIATE];
+}
+
+// Beside a table of visits, a form of demographics or genes describes the subject, whenever it was filled in.
+static void find_standing_tables(const Cleaning *cleaning) {
+    bool visits = false;
+    for (int i = 0; i < cleaning->source_count; i++)
+        visits |= cleaning->sources[i].has[ROLE_DIAGNOSIS] || cleaning->sources[i].has[ROLE_MARKER];
+    for (int i = 0; visits && i < cleaning->source_count; i++)
+        cleaning->sources[i].standing |= holds_only_constants(&cleaning->schema, &cleaning->sources[i]);
+}
+
+static Status adopt(const Cleaning *cleaning, const Fit *fit) {
+    // New patients may come with no diagnosis at all.
+    if (fit->lacking < ROLE_DIAGNOSIS)
+        return explain_lack(fit);
+    memcpy(cleaning->sources, fit->sources, (size_t)cleaning->source_count * sizeof(Source));
+    return STATUS_OK;
+}
+
+static Status apply_flags(Cleaning *cleaning) {
+    Fit fit;
+    TRY(add_named_variables(cleaning));
+    TRY(try_schema(cleaning, &cleaning->schema, &fit));
+    TRY(adopt(cleaning, &fit));
+    find_standing_tables(cleaning);
+    return add_missing_codes(cleaning);
+}
+
 Status choose_layout(Cleaning *cleaning, const Input *inputs) {
     Schema *schemas = NULL;
     Fit *fits = NULL;
@@ -190,16 +229,13 @@ Status choose_layout(Cleaning *cleaning, const Input *inputs) {
     qsort(fits, (size_t)count, sizeof *fits, compare_fits);
     if (!chosen && fits->lacking != ROLE_COUNT)
         return refuse_unknown_layout(fits);
-    // New patients may come with no diagnosis at all.
-    if (fits->lacking < ROLE_DIAGNOSIS)
-        return explain_lack(fits);
+    TRY(adopt(cleaning, fits));
     cleaning->schema = *fits->schema;
     TRY(break_ties(cleaning, fits, count));
-    memcpy(cleaning->sources, fits->sources, (size_t)cleaning->source_count * sizeof(Source));
     if (!by_flags)
         note("%s the schema %s (%s)", chosen ? "using" : "recognised", fits->schema->name,
              fits->schema->title ? fits->schema->title : "no title");
     if (fits->lacking == ROLE_DIAGNOSIS && !cleaning->settings->flags.label)
         note("there is no diagnosis column, so no visit has a label");
-    return STATUS_OK;
+    return apply_flags(cleaning);
 }

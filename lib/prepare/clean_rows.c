@@ -1,6 +1,6 @@
 // Rows to records.
 #include "base/portable.h"
-#include "prepare/clean_where.h"
+#include "prepare/clean_levels.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,9 +12,10 @@ _Static_assert((int)NOT_A_DATE == (int)NO_DATE, "a date goes into the cohort as 
 
 typedef struct {
     Cleaning *cleaning;
-    const Source *source;
+    Source *source;
     const Table *table;
     Filter filter;
+    Levels levels;
     DateEvidence evidence;
     int capacity;
     const char *subject; // of the last row
@@ -81,8 +82,14 @@ static int filled_column(const Reader *reader, const Field *field) {
     return -1;
 }
 
+static bool has_date(const Record *record) {
+    return record->readings.day_first != NOT_A_DATE || record->readings.month_first != NOT_A_DATE;
+}
+
 static Status take_date_parts(const Reader *reader, const double *parts, Record *record) {
     bool whole = true;
+    if (has_date(record))
+        return STATUS_OK;
     for (int i = 0; i < 3; i++) {
         if (isnan(parts[i]))
             return STATUS_OK;
@@ -92,8 +99,16 @@ static Status take_date_parts(const Reader *reader, const double *parts, Record 
     if (date == NOT_A_DATE)
         return TABLE_FAIL(reader->table, "year %g, month %g, day %g is not a date; correct it", parts[0], parts[1],
                           parts[2]);
-    if (record->readings.day_first == NOT_A_DATE && record->readings.month_first == NOT_A_DATE)
-        record->readings = (DateReadings){date, date};
+    record->readings = (DateReadings){.day_first = date, .month_first = date};
+    return STATUS_OK;
+}
+
+static Status read_date(Reader *reader, const Field *field, Record *record) {
+    const Binding *binding = binding_of(reader, field);
+    for (int i = 0; i < binding->count && !has_date(record); i++)
+        TRY(read_date_cell(reader->source, field, binding->columns[i], record->subject, &reader->evidence,
+                           &record->readings));
+    reader->source->clocked |= record->readings.day_fraction != 0;
     return STATUS_OK;
 }
 
@@ -104,10 +119,10 @@ static Status read_time_and_label(Reader *reader, Record *record) {
         numbers[role] = NAN;
     for (int i = 0; i < schema->field_count && schema->fields[i].role <= ROLE_DIAGNOSIS; i++) {
         const Field *field = &schema->fields[i];
-        if (field->role == ROLE_VISIT && reader->cleaning->source_count > 1)
+        if (field->role == ROLE_VISIT && binding_of(reader, field)->count > 0)
             TAKE(record->visit, keep_text(reader, table_word(reader->table, filled_column(reader, field))));
         else if (field->role == ROLE_DATE)
-            TRY(table_date(reader->table, filled_column(reader, field), &reader->evidence, &record->readings));
+            TRY(read_date(reader, field, record));
         else if (field->role >= ROLE_TIME)
             TRY(read_field(reader->source, field, binding_of(reader, field), record->subject, &numbers[field->role]));
     }
@@ -122,7 +137,13 @@ static Status read_values(Reader *reader, Record *record) {
     for (int column = 0; column < column_count(&cleaning->variables); column++) {
         double value = NAN;
         const Field *field = cleaning->column_fields[column];
-        TRY(read_field(reader->source, field, binding_of(reader, field), record->subject, &value));
+        Binding *binding = binding_of(reader, field);
+        TRY(read_field(reader->source, field, binding, record->subject, &value));
+        if (field->derivation == DERIVED_FROM_ALLELES)
+            TRY(read_alleles(reader->source, field, binding, record->subject, &value));
+        if (field->derivation == DERIVED_FROM_BIRTH)
+            TRY(read_birth(reader->source, field, binding, &reader->evidence, &record->birth_readings));
+        reader->source->at_visits[column] |= !isnan(value) && (!isnan(record->time) || has_date(record));
         record->values[column] = (float)value;
     }
     for (int marker = 0; marker < cleaning->variables.markers.count; marker++) {
@@ -146,14 +167,15 @@ static Status split_off_dated(Reader *reader, Record *record) {
     for (int marker = 0; marker < cleaning->variables.markers.count; marker++) {
         const Field *field = cleaning->column_fields[marker];
         int column = binding_of(reader, field)->date_column;
-        if (column < 0 || isnan(record->values[marker]) || table_is_missing(table_text(reader->table, column)) ||
-            cell_code(reader->table, column, field))
+        if (column < 0 || isnan(record->values[marker]))
             continue;
         Record own = *record;
+        TRY(read_date_cell(reader->source, field, column, record->subject, &reader->evidence, &own.readings));
+        if (!has_date(&own))
+            continue;
         own.label = NO_LABEL;
         own.time = NAN;
         own.visit = "";
-        TRY(table_date(reader->table, column, &reader->evidence, &own.readings));
         TRY(new_values(reader, &own));
         for (int covariate = cleaning->variables.markers.count; covariate < column_count(&cleaning->variables);
              covariate++)
@@ -196,13 +218,15 @@ static Status keep_subject(Reader *reader, Record *record) {
 static Status read_row(Reader *reader) {
     const Table *table = reader->table;
     const Field *subject = reader->cleaning->schema.fields;
-    Record record = {.visit = "", .source = reader->source, .line = table->line, .selected = reader->filter.answered};
-    record.readings = (DateReadings){NOT_A_DATE, NOT_A_DATE};
+    Record record = {.visit = "", .source = reader->source, .line = table->line};
+    record.readings = record.birth_readings = NO_READINGS;
     int column = filled_column(reader, subject);
     record.subject = table_word(table, column);
     bool empty = says_nothing(reader), passes = false;
-    if (!empty)
-        TRY(filter_passes(&reader->filter, table, &passes));
+    if (!empty) {
+        TRY(levels_look(&reader->levels, table, record.subject));
+        TRY(filter_passes(&reader->filter, table, &record.selected, &passes));
+    }
     if (!passes) {
         changes_add(reader->source->changes, empty ? CHANGE_PASSED_OVER : CHANGE_UNSELECTED, record_place(&record),
                     NULL);
@@ -219,7 +243,7 @@ static Status read_row(Reader *reader) {
 // With a time on every row, visits need no date, and unclear dates can be left unknown instead of refused.
 static bool needs_dates(const Cleaning *cleaning) {
     for (int i = 0; i < cleaning->record_count; i++)
-        if (isnan(cleaning->records[i].time))
+        if (isnan(cleaning->records[i].time) || cleaning->records[i].birth_readings.day_first != NOT_A_DATE)
             return true;
     return cleaning->source_count > 1;
 }
@@ -237,12 +261,15 @@ static Status settle_dates(const Reader *reader, int first) {
     else if (unclear)
         note("%s: dates are read with the %s first, as is usual in this layout; --date-order overrules that",
              reader->table->name, order == DATES_DAY_FIRST ? "day" : "month");
-    for (Record *record = cleaning->records + first; record < cleaning->records + cleaning->record_count; record++)
+    for (Record *record = cleaning->records + first; record < cleaning->records + cleaning->record_count; record++) {
         record->date = status == STATUS_OK ? date_in_order(record->readings, order) : NO_DATE;
+        record->birth = status == STATUS_OK ? date_in_order(record->birth_readings, order) : NO_DATE;
+    }
     return STATUS_OK;
 }
 
 static Status read_source(Reader *reader) {
+    ALLOC(reader->cleaning->arena, reader->source->at_visits, column_count(&reader->cleaning->variables));
     int first = reader->cleaning->record_count;
     for (bool found = true; found;) {
         TRY(table_next(reader->source->table, &found));
@@ -256,15 +283,18 @@ static Status read_source(Reader *reader) {
 Status read_records(Cleaning *cleaning) {
     Conditions conditions;
     TRY(conditions_parse(cleaning, &conditions));
-    cleaning->all_selected = conditions.all;
+    cleaning->selection = conditions.selection;
     TRY(arena_defer(cleaning->arena, free_records, cleaning));
     Reader reader = {.cleaning = cleaning};
+    TRY(levels_start(cleaning, &conditions, &reader.levels));
     for (int i = 0; i < cleaning->source_count; i++) {
         reader.source = &cleaning->sources[i];
         reader.table = reader.source->table;
         reader.evidence = (DateEvidence){0};
         TRY(filter_bind(&conditions, reader.table, &reader.filter));
+        TRY(levels_bind(&reader.levels, reader.source));
         TRY(read_source(&reader));
+        TRY(note_unused_columns(cleaning, reader.source, reader.filter.columns, conditions.count));
     }
-    return STATUS_OK;
+    return levels_check(&reader.levels);
 }

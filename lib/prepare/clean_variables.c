@@ -1,7 +1,11 @@
 // Which of a schema's markers and covariates the cohort has.
+#include "base/json.h"
+#include "base/portable.h"
 #include "prepare/clean_steps.h"
 
 #include <string.h>
+
+enum { UNUSED_SHOWN = 5 };
 
 static bool is_present(const Cleaning *cleaning, const Field *field) {
     for (int i = 0; i < cleaning->source_count; i++)
@@ -24,24 +28,38 @@ Status require_anywhere(const Cleaning *cleaning, const char *name) {
                          &column);
 }
 
-static Status want_named(const Cleaning *cleaning, FieldRole role, Names names, bool *wanted) {
-    const Schema *schema = &cleaning->schema;
-    Names known = {0};
-    ALLOC(cleaning->arena, known.items, schema->field_count);
-    for (int i = 0; i < schema->field_count; i++)
-        if (schema->fields[i].role == role && schema->fields[i].columns.count > 0) {
-            known.items[known.count++] = schema->fields[i].name;
-            wanted[i] = !names.items && is_present(cleaning, &schema->fields[i]);
+Status split_at_column(const Cleaning *cleaning, const char *text, const char **column, const char **value) {
+    const char *last = strrchr(text, '=');
+    *column = text;
+    *value = NULL;
+    if (!last || last == text || require_anywhere(cleaning, text) == STATUS_OK)
+        return STATUS_OK;
+    for (const char *equals = last; equals > text; equals--) {
+        const char *name = NULL;
+        if (*equals != '=')
+            continue;
+        TAKE(name, arena_printf(cleaning->arena, "%.*s", (int)(equals - text), text));
+        bool found = require_anywhere(cleaning, name) == STATUS_OK;
+        if (found || equals == last) {
+            *column = name;
+            *value = equals + 1 + strspn(equals + 1, " ");
         }
-    for (int i = 0; names.items && i < names.count; i++) {
-        if (names_find(known, names.items[i]) < 0)
-            return FAIL(STATUS_USAGE, "the schema %s has no %s \"%s\"; the nearest is \"%s\"", schema->name,
-                        role == ROLE_MARKER ? "marker" : "covariate", names.items[i],
-                        known.count ? names_nearest(known, names.items[i]) : "");
-        const Field *field = schema_field(schema, role, names.items[i]);
-        if (!is_present(cleaning, field))
+        if (found)
+            break;
+    }
+    return STATUS_OK;
+}
+
+static Status want_fields(const Cleaning *cleaning, bool *wanted) {
+    const ColumnFlags *flags = &cleaning->settings->flags;
+    for (int i = 0; i < cleaning->schema.field_count; i++) {
+        const Field *field = &cleaning->schema.fields[i];
+        if (field->role < ROLE_MARKER)
+            continue;
+        bool named = json_object_get(cleaning->named, field->name), present = is_present(cleaning, field);
+        if (named && !present)
             TRY(require_anywhere(cleaning, field->columns.items[0]));
-        wanted[field - schema->fields] = true;
+        wanted[i] = named || (present && !(field->role == ROLE_MARKER ? flags->markers : flags->covariates).items);
     }
     return STATUS_OK;
 }
@@ -73,8 +91,7 @@ Status choose_variables(Cleaning *cleaning) {
     bool *wanted = NULL;
     ALLOC(cleaning->arena, wanted, schema->field_count);
     TRY(check_all_used(cleaning));
-    TRY(want_named(cleaning, ROLE_MARKER, cleaning->settings->flags.markers, wanted));
-    TRY(want_named(cleaning, ROLE_COVARIATE, cleaning->settings->flags.covariates, wanted));
+    TRY(want_fields(cleaning, wanted));
     for (int i = 0; i < schema->field_count; i++) {
         const Field *divisor = wanted[i] ? divisor_of(cleaning, &schema->fields[i]) : NULL;
         if (divisor)
@@ -96,5 +113,33 @@ Status choose_variables(Cleaning *cleaning) {
         const Field *divisor = divisor_of(cleaning, cleaning->column_fields[marker]);
         variables->divisor[marker] = divisor ? names_find(variables->markers, divisor->name) : -1;
     }
+    return STATUS_OK;
+}
+
+Status note_unused_columns(const Cleaning *cleaning, const Source *source, const int *filtered, int filtered_count) {
+    const Table *table = source->table;
+    bool *used = NULL;
+    ALLOC(cleaning->arena, used, table->header.count + 1);
+    used++; // for column -1
+    for (const Field *field = cleaning->schema.fields; field < cleaning->schema.fields + cleaning->schema.field_count;
+         field++) {
+        const Binding *binding = &source->bindings[field - cleaning->schema.fields];
+        if (field->role >= ROLE_MARKER && column_find(&cleaning->variables, field->name) < 0)
+            continue;
+        used[binding->date_column] = true;
+        for (int i = 0; i < binding->count; i++)
+            used[binding->columns[i]] = true;
+    }
+    for (int i = 0; i < filtered_count; i++)
+        used[filtered[i]] = true;
+    const char *shown[UNUSED_SHOWN], *list = NULL;
+    int count = 0;
+    for (int column = 0; column < table->header.count; column++)
+        if (!used[column] && *table->header.items[column] && count++ < UNUSED_SHOWN)
+            shown[count - 1] = table->header.items[column];
+    TAKE(list, names_join(cleaning->arena, (Names){shown, min_int(count, UNUSED_SHOWN)}, ", "));
+    if (count > 0)
+        note("%s: %d column%s not used (%s%.200s)", table->name, count, count == 1 ? "" : "s",
+             count > UNUSED_SHOWN ? "such as " : "", list);
     return STATUS_OK;
 }

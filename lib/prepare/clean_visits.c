@@ -1,4 +1,4 @@
-// Records to each subject's visits: repeats merged, reversions dealt with, ages referred to the first visit.
+// Records to each subject's visits: repeats merged, reversions dealt with.
 #include "base/numbers.h"
 #include "prepare/clean_steps.h"
 #include "table/roster.h"
@@ -8,20 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Under an hour, and enough to keep months distinct as floats over the longest follow-up.
-static const double SAME_VISIT_MONTHS = 0.001;
-
-typedef struct {
-    const Record *records;
-    int count;
-} Run;
+// Times are the same to within this share of their unit, which for dates is half a day, and at most of a month.
+static const double SAME_VISIT_UNITS = 0.001;
 
 typedef struct {
     Cleaning *cleaning;
     Cohort *cohort;
-    Run standing;         // the rows that hold at all of the subject's visits
-    const Record *origin; // of the subject's first visit
-    bool irreversible, reverted;
+    Run standing;           // the rows that hold at all of the subject's visits
+    const Record *origin;   // of the subject's first visit
+    double baseline_months; // from the baseline to the first visit, by the visits' names; or NaN
+    bool irreversible, reverted, unselected;
 } Gatherer;
 
 static void report_run(const Gatherer *gatherer, Run run, ChangeKind kind) {
@@ -84,6 +80,16 @@ static uint32_t conditions_met(Run run) {
     return met;
 }
 
+static bool meets(const Gatherer *gatherer, Run run, uint32_t conditions) {
+    return ((conditions_met(run) | conditions_met(gatherer->standing)) & conditions) == conditions;
+}
+
+static bool starts_as_asked(const Gatherer *gatherer, Run run, int label) {
+    Selection selection = gatherer->cleaning->selection;
+    return meets(gatherer, run, selection.first) &&
+           (!selection.first_labels || (label != NO_LABEL && selection.first_labels >> label & 1));
+}
+
 // Whether the visit goes, as a reversion.
 static bool drop_reversion(Gatherer *gatherer, Run run, int label) {
     const Cleaning *cleaning = gatherer->cleaning;
@@ -100,13 +106,18 @@ static bool drop_reversion(Gatherer *gatherer, Run run, int label) {
 
 static Status add_visit(Gatherer *gatherer, Run run) {
     Cohort *cohort = gatherer->cohort;
-    if ((conditions_met(run) | conditions_met(gatherer->standing)) != gatherer->cleaning->all_selected) {
+    if (gatherer->unselected || !meets(gatherer, run, gatherer->cleaning->selection.every)) {
         report_run(gatherer, run, CHANGE_UNSELECTED);
         return STATUS_OK;
     }
     report_repeats(gatherer, run);
     double merged = merge_cells(gatherer, run, -1);
     int label = isnan(merged) ? NO_LABEL : (int)merged;
+    if (!gatherer->origin && !starts_as_asked(gatherer, run, label)) {
+        gatherer->unselected = true;
+        report_run(gatherer, run, CHANGE_UNSELECTED);
+        return STATUS_OK;
+    }
     if (drop_reversion(gatherer, run, label))
         return STATUS_OK;
     gatherer->origin = gatherer->origin ? gatherer->origin : run.records;
@@ -122,6 +133,8 @@ static Status add_visit(Gatherer *gatherer, Run run) {
         return FAIL(STATUS_BAD_DATA,
                     "%s:%d: subject %.80s has more visits than the limit of %d; check the subject column", place.file,
                     place.line, place.subject, MAX_SUBJECT_VISITS);
+    for (int i = 0; i < run.count && isnan(gatherer->baseline_months); i++)
+        gatherer->baseline_months = months_in_visit_name(run.records[i].visit) - month;
     cohort->month[visit] = (float)month;
     cohort->label[visit] = label;
     cohort->date[visit] = NO_DATE;
@@ -134,54 +147,50 @@ static Status add_visit(Gatherer *gatherer, Run run) {
     return STATUS_OK;
 }
 
-// An age becomes that at the first visit. The earliest one given settles it, so that no cell depends on a later visit.
-static void finish_covariate(const Gatherer *gatherer, int column) {
-    const Cohort *cohort = gatherer->cohort;
-    AgeKind age = gatherer->cleaning->column_fields[column]->age;
-    double standing = merge_cells(gatherer, gatherer->standing, column), first_age = NAN;
-    for (int visit = cohort->offsets[cohort->subjects.count]; visit < cohort->visit_count; visit++) {
-        float *value = &cohort->values[(size_t)visit * (size_t)column_count(&cohort->variables) + (size_t)column];
-        double given = isnan(*value) ? standing : *value;
-        if (age == AGE_AT_VISIT && !isnan(given))
-            given = first_age = isnan(first_age) ? given - cohort->month[visit] / 12 : first_age;
-        if (age == AGE_AT_BASELINE && !gatherer->origin->dated)
-            given += gatherer->origin->time / 12;
-        *value = fabs(given) <= FLT_MAX ? (float)given : NAN;
-    }
-}
-
 // Reports the rows that have no time, and leaves those that need none.
-static Run keep_standing(const Gatherer *gatherer, Record *untimed, int count) {
+static Run keep_standing(const Gatherer *gatherer, Run timed, Record *untimed, int count) {
     int kept = 0;
     for (int i = 0; i < count; i++)
-        if (untimed[i].source->standing)
+        if (untimed[i].source->standing || describes_subject(gatherer->cleaning, &untimed[i], timed)) {
+            report_untimed_markers(gatherer->cleaning, &untimed[i]);
             untimed[kept++] = untimed[i];
-        else
+        } else {
             report_run(gatherer, (Run){&untimed[i], 1}, CHANGE_UNTIMED);
+        }
     return (Run){untimed, kept};
+}
+
+// Months are floats, which must still tell two visits apart late in a long follow-up.
+static double same_visit_months(const Cleaning *cleaning, const Record *first, const Record *record) {
+    const Field *time = record->dated ? NULL : schema_field(&cleaning->schema, ROLE_TIME, NULL);
+    double unit = time ? fmin(time->scale, 1) : 0.5 / DAYS_PER_MONTH;
+    return fmax(SAME_VISIT_UNITS * unit, 2 * FLT_EPSILON * (record->time - first->time));
 }
 
 static Status add_subject(Cleaning *cleaning, Record *records, int count, Cohort *cohort) {
     TRY(check_subject_rows(records, count));
-    place_in_time(cleaning, records, count);
+    TRY(place_in_time(cleaning, records, count));
     int timed = 0;
     while (timed < count && !isnan(records[timed].time))
         timed++;
-    Gatherer gatherer = {.cleaning = cleaning, .cohort = cohort};
-    gatherer.standing = keep_standing(&gatherer, records + timed, count - timed);
+    Gatherer gatherer = {.cleaning = cleaning, .cohort = cohort, .baseline_months = NAN};
+    int32_t birth = subject_birth(cleaning, records, count);
+    gatherer.standing = keep_standing(&gatherer, (Run){records, timed}, records + timed, count - timed);
     for (int first = 0, end = 0; first < timed; first = end) {
-        while (end < timed && records[end].time - records[first].time < SAME_VISIT_MONTHS)
+        double tolerance = same_visit_months(cleaning, records, &records[first]);
+        for (end++; end < timed && records[end].time - records[first].time < tolerance;)
             end++;
         TRY(add_visit(&gatherer, (Run){records + first, end - first}));
     }
     if (!gatherer.origin) {
-        report_run(&gatherer, gatherer.standing, CHANGE_UNTIMED);
+        report_run(&gatherer, gatherer.standing, timed ? CHANGE_UNSELECTED : CHANGE_UNTIMED);
     } else if (gatherer.reverted && cleaning->settings->reversions == REVERSIONS_DROP_SUBJECT) {
         report_run(&gatherer, (Run){records, timed + gatherer.standing.count}, CHANGE_REVERTED_SUBJECT);
         cohort->visit_count = cohort->offsets[cohort->subjects.count];
     } else {
+        Origin origin = {gatherer.origin, gatherer.baseline_months, birth};
         for (int column = cohort->variables.markers.count; column < column_count(&cohort->variables); column++)
-            finish_covariate(&gatherer, column);
+            finish_covariate(cleaning, origin, column, merge_cells(&gatherer, gatherer.standing, column), cohort);
         cohort->subjects.items[cohort->subjects.count++] = records->subject;
         cohort->offsets[cohort->subjects.count] = cohort->visit_count;
     }

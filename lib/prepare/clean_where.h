@@ -1,4 +1,5 @@
-// The conditions of --where. Those on one column are alternatives and share a bit; a row must gather every bit.
+// The conditions of --where and --where-first. Those on one column are alternatives and share a bit; a visit must
+// gather every bit.
 #pragma once
 
 #include "prepare/clean_steps.h"
@@ -6,16 +7,17 @@
 typedef struct {
     int count;
     const char *names[MAX_CONDITIONS], *values[MAX_CONDITIONS];
-    uint32_t bits[MAX_CONDITIONS], all;
+    uint32_t bits[MAX_CONDITIONS];
+    Selection selection;
 } Conditions;
 
-// The conditions that one table can answer.
+// The conditions' columns in one table.
 typedef struct {
     const Conditions *conditions;
     int columns[MAX_CONDITIONS];
-    uint32_t answered;
 } Filter;
 
 Status conditions_parse(const Cleaning *cleaning, Conditions *conditions);
 Status filter_bind(const Conditions *conditions, const Table *table, Filter *filter);
-Status filter_passes(const Filter *filter, const Table *table, bool *passes);
+// An empty cell neither meets a condition nor fails it: another row may speak for the visit, or for the subject.
+Status filter_passes(const Filter *filter, const Table *table, uint32_t *met, bool *passes);

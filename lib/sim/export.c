@@ -53,7 +53,7 @@ static Status plan_columns(Arena *arena, Sheet *sheet) {
     ALLOC(arena, sheet->columns, 2 * schema->field_count);
     for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
         int variable = field->role >= ROLE_MARKER ? variable_called(field->name) : -1;
-        if (field->columns.count == 0 || (field->role >= ROLE_MARKER && variable < 0))
+        if (field->direct == 0 || (field->role >= ROLE_MARKER && variable < 0))
             continue;
         if (field->date_column)
             add_column(sheet, (Column){field->date_column, field, -1, -1, true});

@@ -21,18 +21,19 @@ static const struct {
 } SECTIONS[ROLE_COUNT] = {
     [ROLE_SUBJECT] = {"subject", "column"},
     [ROLE_VISIT] = {"visit", "column missing"},
-    [ROLE_TIME] = {"time", "column unit missing"},
+    [ROLE_TIME] = {"time", "column unit missing range"},
     [ROLE_DATE] = {"date", "column missing"},
     [ROLE_YEAR] = {"year", "column missing"},
     [ROLE_MONTH] = {"month", "column missing"},
     [ROLE_DAY] = {"day", "column missing"},
-    [ROLE_DIAGNOSIS] = {"diagnoses", "column codes missing"},
+    [ROLE_DIAGNOSIS] = {"diagnoses", "column codes missing others"},
     [ROLE_MARKER] = {"markers", "column codes numbers missing range scale censored equals divisor ratio date"},
-    [ROLE_COVARIATE] = {"covariates", "column codes numbers missing range scale censored equals age"},
+    [ROLE_COVARIATE] = {"covariates",
+                        "column codes numbers missing range scale censored equals age born alleles fixed"},
 };
 
 static const char TOP_KEYS[] = "title extends classes irreversible date_order subject visit time date year month day "
-                               "diagnoses markers covariates";
+                               "diagnoses markers covariates missing";
 
 #define WRONG(node, format, ...) FAIL(STATUS_BAD_DATA, "%s " format, (node).path, ##__VA_ARGS__)
 
@@ -143,17 +144,20 @@ static Status take_codes(Node node, Names classes, Field *field) {
     }
     for (int class = 0; diagnosis && class < classes.count; class ++)
         add_code(field, classes.items[class], class);
+    int others = -1;
+    TRY(take_choice(child(node, "others"), "refused missing", &others));
+    field->others_missing = others == 1;
     field->numeric = !diagnosis && !codes.json;
     return take_flag(child(node, "numbers"), &field->numeric);
 }
 
 static Status take_scale_and_range(Node node, Field *field) {
-    static const double MONTHS_PER_UNIT[] = {1 / DAYS_PER_MONTH, 1, 12};
+    static const double MONTHS_PER_UNIT[] = {1 / DAYS_PER_MONTH / 24, 1 / DAYS_PER_MONTH, 7 / DAYS_PER_MONTH, 1, 12};
     Node scale = child(node, "scale"), range = child(node, "range");
     int unit = -1;
-    TRY(take_choice(child(node, "unit"), "day month year", &unit));
+    TRY(take_choice(child(node, "unit"), "hour day week month year", &unit));
     if (field->role == ROLE_TIME && unit < 0)
-        return WRONG(node, "needs a unit: day, month or year");
+        return WRONG(node, "needs a unit: hour, day, week, month or year");
     field->scale = unit >= 0 ? MONTHS_PER_UNIT[unit] : scale.json ? json_number_value(scale.json) : 1;
     if (field->scale == 0)
         return WRONG(scale, "must be a number other than 0");
@@ -162,6 +166,28 @@ static Status take_scale_and_range(Node node, Field *field) {
     if (range.json &&
         (json_unpack(range.json, "[FF!]", &field->least, &field->most) != 0 || field->least > field->most))
         return WRONG(range, "must be two numbers, the least first");
+    if (range.json && unit >= 0) {
+        field->least *= field->scale;
+        field->most *= field->scale;
+    }
+    return STATUS_OK;
+}
+
+static Status take_derivation(Node node, Field *field) {
+    Node born = child(node, "born"), alleles = child(node, "alleles");
+    field->direct = field->columns.count;
+    if (!born.json && !alleles.json)
+        return STATUS_OK;
+    if (born.json && (alleles.json || !field->age))
+        return WRONG(born, "belongs to an age");
+    Names sources, all = {.count = field->direct};
+    TRY(take_names(born.json ? born : alleles, 1, MAX_ALTERNATIVES - field->direct, &sources));
+    ALLOC(node.arena, all.items, MAX_ALTERNATIVES);
+    memcpy(all.items, field->columns.items, (size_t)all.count * sizeof *all.items);
+    for (int i = 0; i < sources.count; i++)
+        all.items[all.count++] = sources.items[i];
+    field->columns = all;
+    field->derivation = born.json ? DERIVED_FROM_BIRTH : DERIVED_FROM_ALLELES;
     return STATUS_OK;
 }
 
@@ -193,6 +219,8 @@ static Status take_field(Node node, FieldRole role, const char *name, Schema *sc
     TRY(take_text(child(node, "equals"), &field->equals));
     TRY(take_choice(child(node, "age"), "visit baseline", &age));
     field->age = (AgeKind)(age + 1);
+    TRY(take_flag(child(node, "fixed"), &field->fixed));
+    TRY(take_derivation(node, field));
     return describe_rule(node, field);
 }
 
@@ -235,7 +263,7 @@ static Status check_whole(Node top, const Schema *schema) {
 Status schema_from_json(Arena *arena, json_t *json, const char *source, Schema *schema) {
     Node top = {arena, json, NULL};
     int order = -1;
-    *schema = (Schema){.name = source};
+    *schema = (Schema){.name = source, .json = json};
     TAKE(top.path, arena_printf(arena, "%s:", source));
     TRY(check_keys(top, TOP_KEYS));
     TRY(take_text(child(top, "title"), &schema->title));
@@ -243,6 +271,8 @@ Status schema_from_json(Arena *arena, json_t *json, const char *source, Schema *
     TRY(take_among(child(top, "irreversible"), schema->classes, &schema->irreversible));
     TRY(take_choice(child(top, "date_order"), "dmy mdy", &order));
     schema->date_order = (DateOrder)(order + 1);
+    if (child(top, "missing").json && !json_is_array(child(top, "missing").json))
+        return WRONG(child(top, "missing"), "must be a list, such as [-4, \"unknown\"]");
     size_t diagnoses = json_object_size(child(top, "diagnoses").json);
     size_t columns = json_object_size(child(top, "markers").json) + json_object_size(child(top, "covariates").json);
     if (columns > MAX_COLUMNS || diagnoses > MAX_CODES)

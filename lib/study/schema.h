@@ -23,6 +23,9 @@ typedef enum {
 // When an age was taken: at the row's visit, or when the time column is zero.
 typedef enum { AGE_NONE, AGE_AT_VISIT, AGE_AT_BASELINE } AgeKind;
 
+// What a covariate is worked out from, where no column gives it.
+typedef enum { DERIVED_NONE, DERIVED_FROM_BIRTH, DERIVED_FROM_ALLELES } Derivation;
+
 typedef struct {
     const char *word;
     double number;  // the word as a number, or NaN
@@ -33,10 +36,14 @@ typedef struct {
     FieldRole role;
     const char *name;
     Names columns; // of those present, the first that is filled counts
+    int direct;    // how many of them hold the value itself; it is derived from the rest
+    Derivation derivation;
     Code *codes;
     int code_count;
-    bool numeric; // whether a number that is no code stands for itself
+    bool numeric;        // whether a number that is no code stands for itself
+    bool others_missing; // whether a number that is no code means missing
     bool censored, ratio;
+    bool fixed;                // does not change from visit to visit
     double scale, least, most; // the range holds after scaling; time is scaled to months
     const char *divisor;       // a marker's name
     const char *date_column;   // for a marker that is measured on a day of its own
@@ -52,6 +59,7 @@ typedef struct {
     DateOrder date_order;
     Field *fields; // in the order of their roles
     int field_count;
+    struct json_t *json; // with all that it inherits
 } Schema;
 
 // `source` names the document in messages.
