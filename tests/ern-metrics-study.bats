@@ -38,6 +38,22 @@ marker=Ventricles_ICV mae 0.01 marker=Ventricles_ICV wes 0.01 marker=Ventricles_
     refuses 65 ":2: the relative probabilities are missing" ern-metrics --truth d4.st <(sed '2s/3,1,-1/0,0,0/' entry.csv)
 }
 
+@test "a submission's intervals and blanks are taken as the challenge took them" {
+    printf '%s\n' RID,CognitiveAssessmentDate,Diagnosis,ADAS13,ScanDate,Ventricles \
+        1,2018-01-10,CN,10.33,, 2,2018-03-01,MCI,20.33,, | adni-clean -o d4.st
+    # entry FIRST SECOND: each subject's estimate and interval.
+    entry() { submission | sed "2s/12,11,13/$1/; 6s/21,18,26/$2/"; }
+    markers() { values --truth d4.st --groups marker --metrics wes,interval_coverage,cpa "$@" | sed 's/marker=ADAS13 //g'; }
+    equal "$(entry 12.33,10.33,14.33 19.33,18.33,20.33 | markers)" "wes 1.333 interval_coverage 0 cpa 0.5"
+    equal "$(entry 12.33,14,10 19.33,19,21 | markers)" "wes 1.333 interval_coverage 0.5 cpa 0"
+    equal "$(entry 12.33,12,12 19.33,19,21 | markers)" "wes 1.5 interval_coverage 0.5 cpa 0"
+    submission >whole.csv
+    awk -F , -v OFS=, 'NR > 1 { $4 = $5 = $6 = "" } 1' whole.csv >markers.csv
+    markers whole.csv >expected.out
+    markers markers.csv | same_as expected.out
+    equal "$(values --truth d4.st --metrics mae --against markers markers.csv whole.csv | awk '{ print $(NF - 5) }')" 0
+}
+
 @test "a truth with volumes is divided by its ICV" {
     printf '%s\n' RID,EXAMDATE,DX,Ventricles,ICV 1,2018-03-01,CN,40000,1600000 | adni-clean --schema adnimerge -o truth.st
     equal "$(submission | values --truth truth.st --metrics mae)" "marker=Ventricles_ICV mae 0.005"

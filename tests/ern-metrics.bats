@@ -159,6 +159,81 @@ site=x 0.5 2 site=y 1 1 site=NA 1 1 age=60 0.5 2 age=70 1 1 age=80 1 1"
     contains "$(ern-metrics --format json --metrics mauc "$ORACLE/single.csv")" '"value": null'
 }
 
+@test "with two classes the AUC is the second's, though the first's p has rounded to 1" {
+    printf '%s\n' subject,truth,p_no,p_yes a,no,1,1e-30 b,yes,1,2e-30 c,no,1,3e-12 d,yes,1,4e-12 e,yes,0.1,0.9 >f.csv
+    equal "$(score mauc,mauc_ovr f.csv)" "0.8333333333 0.8333333333"
+}
+
+@test "a column that is empty throughout was not given" {
+    small | tsv >expected.out
+    small | sed '1s/$/,predicted,uncertainty,set/; 2,$s/$/,,NA,/' >blank.csv
+    tsv <blank.csv | same_as expected.out
+    equal "$(sed '2s/$/CN/' blank.csv | score set_coverage,set_size)" "0.25 0.25"
+    equal "$(sed 's/NA/0.9/' blank.csv | score unanswered)" 4
+    sed '3s/NA/0.9/' blank.csv >some.csv
+    refuses 65 "some.csv:3: only some rows have an uncertainty" ern-metrics some.csv
+    printf '%s\n' subject,month,truth,p_CN,p_AD,set z,6,CN,1,0,CN >sets.csv
+    refuses 65 "sets.csv: its columns differ" ern-metrics m=blank.csv m=sets.csv
+}
+
+@test "the columns of probabilities are found whatever their case and spaces" {
+    rows() { printf '%s\n' "$1" 'a,CN,0.9,0.1,CN|early_AD' b,early_AD,0.6,0.4,CN c,early_AD,0.2,0.8,early_AD; }
+    rows subject,truth,p_CN,p_early_AD,set >clean.csv
+    tsv --by class <clean.csv >expected.out
+    for header in "Subject,Truth,P Cn,P Early Ad,Set" SUBJECT,TRUTH,P_CN,P_EARLY_AD,SET subject,truth,p.CN,p.early.AD,set \
+        subject,truth,pCn,pEarlyAd,set; do
+        rows "$header" | tsv --by class | same_as expected.out
+    done
+    rows subject,truth,p_cn,p_early_ad,set >lower.csv
+    equal "$(score set_size --against clean clean.csv lower.csv)" "1.333333333 1.333333333 0"
+    sed '1s/$/,p-tau/; 2,$s/$/,25/' clean.csv | tsv --by class | same_as expected.out
+}
+
+@test "a table may be gzipped or in another encoding, and a name in a list may hold a comma" {
+    small | sed '1s/$/,"site, city"/; 2,$s/$/,Köln/' >f.csv
+    tsv --by '"site, city"' --groups '"site, city=Köln"' f.csv >expected.out
+    iconv -f UTF-8 -t windows-1252 f.csv | gzip >f.csv.gz
+    tsv --by '"site, city"' --groups '"site, city=Köln"' --encoding windows-1252 f.csv.gz | same_as expected.out
+    refuses 65 "--encoding" ern-metrics f.csv.gz
+    small | tsv >expected.out
+    small | gzip | tsv | same_as expected.out
+}
+
+# calibrated SEED [POWER]: 60 subjects whose truth is drawn from p, which the forecast raises to POWER.
+calibrated() {
+    awk -v state="$1" -v power="${2:-1}" 'function draw() { return (state = state * 48271 % 2147483647) / 2147483647 }
+        BEGIN { print "subject,fold,truth,p_no,p_yes"; draw(); draw()
+                for (s = 0; s < 60; s++) {
+                    p = draw()
+                    print s "," s % 4 "," (draw() < p ? "yes" : "no") "," 1 - p ^ power "," p ^ power } }'
+}
+
+@test "the interval of a calibration error holds its estimate, and the true value of 0" {
+    for seed in {1..60}; do calibrated "$seed" >"$seed.csv"; done
+    tsv --bootstrap 200 --groups pooled --metrics ece,ece_u ./*.csv >found
+    equal "$(awk -F '\t' '$6 <= $4 && $4 < $7 && $7 < 0.6' found | wc -l)" 120
+    between "$(awk -F '\t' '$6 == 0' found | wc -l)" 108 120
+    calibrated 1 30 >wrong.csv
+    tsv --against 1 --bootstrap 200 --metrics ece 1.csv wrong.csv >found
+    between "$(awk -F '\t' '$1 == "wrong" && $2 == "pooled" { print $6 }' found)" 0.1 0.5
+    equal "$(awk -F '\t' '$2 == "pooled vs 1" && $3 == "ece" { print ($6 < $4 && $4 < $7) }' found)" 1
+    equal "$(awk -F '\t' '$3 ~ /:/ { print $4 }' found | xargs)" "NA NA NA"
+}
+
+@test "a group too small to score has no AUC, and few subjects give no interval" {
+    group() { tsv --by site --bootstrap 400 --groups "site=$1" --metrics "$2" f.csv | cut -f 4,6,7 | xargs; }
+    {
+        calibrated 1 | sed '1s/$/,site/; 2,$s/$/,large/'
+        printf '%s\n' x,0,yes,0.9,0.1,pair y,0,no,0.1,0.9,pair
+        printf '%s\n' l{1..20},0,no,0.5,0.5,lone l0{,,,},0,yes,0.9,0.1,lone
+        printf '%s\n' a{1..8},0,no,0.9,0.1,apart b{1..8},0,yes,0.1,0.9,apart
+    } >f.csv
+    equal "$(group pair mauc,mauc_ovr,accuracy)" "NA NA NA NA NA NA 0 NA NA"
+    equal "$(group lone mauc)" "NA NA NA"
+    equal "$(group apart mauc)" "1 NA NA"
+    between "$(group large mauc | cut -d ' ' -f 2)" 0.5 0.9
+}
+
 @test "a bad table is refused with its line, and leaves no file" {
     bad() { small | sed "$1" >f.csv && refuses 65 "$2" ern-metrics -o out f.csv && [ ! -e out ]; }
     bad '3s/AD/MCI/' 'f.csv:3: "MCI" in column truth is not among the classes'

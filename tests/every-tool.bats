@@ -153,7 +153,7 @@ each_job() {
         [[ $1 != adni-sim ]] || return 0
         cp "$input" mine && ln -f mine hard && ln -sf mine soft
         for name in mine ./out/../mine hard soft; do
-            refuses 2 "$name: writing this would destroy the input (mine)" "$@" mine -o $name
+            refuses 2 "$name: writing this would destroy the input (mine)" "$@" mine -o "$name"
         done
         refuses 2 "would destroy the input (soft)" "$@" soft -o mine
         refuses 2 "would destroy the input (standard input)" "$@" -o mine <mine

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 #include "plot/figures.h"
 #include "stream/safetensors.h"
+#include "table/decoder.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -63,6 +64,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     if ((type == PICTURE_PNG || type == PICTURE_PDF) && isatty(fileno(output->file)))
         return FAIL(STATUS_USAGE, "a terminal cannot show this type of figure; give -o FILE");
     TRY(input_open(arena, operands.items[0], &input));
+    TRY(input_unzip(arena, &input));
     ALLOC(arena, chart, 1);
     chart->arena = arena;
     TRY(read_chart(arena, input, choice, chart));

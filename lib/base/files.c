@@ -80,7 +80,7 @@ static void close_input(void *file) {
 
 Status input_open(Arena *arena, const char *path, Input *input) {
     if (is_standard(path)) {
-        *input = (Input){stdin, "standard input"};
+        *input = (Input){stdin, STANDARD_INPUT};
         if (isatty(STDIN_FILENO))
             return FAIL(STATUS_USAGE, "no input; name a file or pipe one in (see --help)");
     } else {

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define STANDARD_INPUT "standard input"
+
 typedef struct {
     FILE *file;
     const char *name; // for messages

@@ -53,8 +53,9 @@ static Figure mean_and_sd(const double *sorted, int count, int freedom) {
 }
 
 Figure figure_from_replicates(double value, double *replicates, int count) {
+    int drawn = count;
     count = sort_defined(replicates, count);
-    if (count == 0 || isnan(value))
+    if (count == 0 || isnan(value) || drawn - count > drawn * OUTSIDE_INTERVAL / 2)
         return figure_of(value);
     int at_most_zero = 0, at_least_zero = 0;
     for (int i = 0; i < count; i++) {
@@ -67,6 +68,11 @@ Figure figure_from_replicates(double value, double *replicates, int count) {
                     .high = sorted_quantile(replicates, count, 1 - OUTSIDE_INTERVAL / 2),
                     .t = NAN,
                     .p = fmin(1, 2.0 * (min_int(at_most_zero, at_least_zero) + 1) / (count + 1))};
+}
+
+double calibration_reach(double *distances, int count) {
+    count = sort_defined(distances, count);
+    return count ? sorted_quantile(distances, count, 1 - OUTSIDE_INTERVAL / 2) : NAN;
 }
 
 Figure figure_from_folds(double *values, int count) {

@@ -19,8 +19,13 @@ double sorted_quantile(const double *sorted, int count, double level);
 // Moves the values that are not NaN to the front, in rising order, and counts them.
 int sort_defined(double *values, int count);
 
-// The SD, percentile interval and two-sided p of the replicates, which are reordered.
+// The SD, percentile interval and two-sided p of the replicates, which are reordered. There are none if the score is
+// undefined in more of them than a tail holds.
 Figure figure_from_replicates(double value, double *replicates, int count);
+
+// Noise only adds to a calibration error, and each resample adds it again, so the percentile interval lies too high.
+// This one reaches as far to either side as the resamples' bins stray from the sample's. `distances` are reordered.
+double calibration_reach(double *distances, int count);
 
 // The mean and population SD of the values, which are reordered.
 Figure figure_from_folds(double *values, int count);

@@ -1,6 +1,7 @@
 // Scores of a marker's estimates and their intervals, as the TADPOLE challenge defines them.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -13,5 +14,10 @@ typedef struct {
     double mae, wes, cpa, interval_coverage;
 } MarkerScores;
 
-// `aim` is the share of the observations that the intervals mean to hold. `weight` is by subject.
-MarkerScores readings_score(const Reading *readings, int count, double aim, const int32_t *weight);
+typedef struct {
+    double aim;   // the share of the observations that they mean to hold
+    bool is_open; // a value on an end is outside
+} Intervals;
+
+// `weight` is by subject.
+MarkerScores readings_score(const Reading *readings, int count, Intervals intervals, const int32_t *weight);

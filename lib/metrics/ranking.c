@@ -120,6 +120,12 @@ void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch
     }
     *pairwise = share(pair_sum, present * (present - 1));
     *one_against_rest = share(rest_sum, present);
+    // A small p of the second class rounds the first's to 1, whose ties would then hide the order.
+    if (ranking->classes == 2) {
+        double negatives = before[ranking->start[1]];
+        *pairwise = *one_against_rest =
+            share(pairs_won(ranking, before, 1, 0), negatives * ((double)total - negatives));
+    }
 }
 
 Status risk_order(Arena *arena, Cases cases, ConfidenceKind kind, Ranked **order) {

@@ -120,16 +120,16 @@ static void score_decisions(const ClassTally *tallies, int classes, Scores *scor
     scores->f1 = last.f1;
 }
 
-static double calibration_error(const double gaps[CONFIDENCE_BINS], double total) {
+double gaps_distance(const Gaps *a, const Gaps *b, ConfidenceKind kind) {
     double sum = 0;
     for (int bin = 0; bin < CONFIDENCE_BINS; bin++)
-        sum += fabs(gaps[bin]);
-    return share(sum, total);
+        sum += fabs(a->bins[kind][bin] - b->bins[kind][bin]);
+    return sum;
 }
 
-Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch) {
+Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch, Gaps *gaps) {
     ClassTally *tallies = memset(scratch, 0, (size_t)scorer->classes * sizeof *tallies);
-    double sums[MEAN_COUNT] = {0}, gaps[CONFIDENCE_KINDS][CONFIDENCE_BINS] = {{0}}, total = 0;
+    double sums[MEAN_COUNT] = {0}, bins[CONFIDENCE_KINDS][CONFIDENCE_BINS] = {{0}}, total = 0;
     for (const Terms *terms = scorer->terms; terms < scorer->terms + scorer->count; terms++) {
         double times = weight[terms->subject];
         total += times;
@@ -138,10 +138,14 @@ Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch) 
         for (int mean = 0; mean < MEAN_COUNT; mean++)
             sums[mean] += times * terms->mean[mean];
         for (int kind = 0; kind < CONFIDENCE_KINDS; kind++)
-            gaps[kind][terms->bin[kind]] += times * terms->gap[kind];
+            bins[kind][terms->bin[kind]] += times * terms->gap[kind];
     }
-    Scores scores = {.ece = calibration_error(gaps[BY_MAX_P], total),
-                     .ece_u = calibration_error(gaps[BY_UNCERTAINTY], total),
+    for (int kind = 0; kind < CONFIDENCE_KINDS; kind++)
+        for (int bin = 0; bin < CONFIDENCE_BINS; bin++)
+            gaps->bins[kind][bin] = share(bins[kind][bin], total);
+    static const Gaps CALIBRATED;
+    Scores scores = {.ece = gaps_distance(gaps, &CALIBRATED, BY_MAX_P),
+                     .ece_u = gaps_distance(gaps, &CALIBRATED, BY_UNCERTAINTY),
                      .avu = share(sums[MEAN_AVU], total),
                      .brier = share(sums[MEAN_BRIER], total),
                      .log_loss = share(sums[MEAN_LOG_LOSS], total),
@@ -167,6 +171,7 @@ Status cases_score(Cases cases, double uncertain_above, Scores *scores) {
     ALLOC(&arena, scratch, scorer_scratch_size(scorer));
     for (int subject = 0; subject < subjects; subject++)
         once[subject] = 1;
-    *scores = scorer_score(scorer, once, scratch);
+    Gaps unused;
+    *scores = scorer_score(scorer, once, scratch, &unused);
     return STATUS_OK;
 }

@@ -25,8 +25,16 @@ Status scorer_create(Arena *arena, Cases cases, double uncertain_above, const Sc
 // How many doubles scorer_score needs as scratch.
 size_t scorer_scratch_size(const Scorer *scorer);
 
+// Each bin's accuracy minus confidence, times its share of the rows. Their sizes add up to the calibration error.
+typedef struct {
+    double bins[CONFIDENCE_KINDS][CONFIDENCE_BINS];
+} Gaps;
+
+// The most by which the two calibration errors can differ.
+double gaps_distance(const Gaps *a, const Gaps *b, ConfidenceKind kind);
+
 // Scores the cases as if each subject's appeared weight[subject] times. Threads may share a scorer.
-Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch);
+Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch, Gaps *gaps);
 
 // Every case once.
 Status cases_score(Cases cases, double uncertain_above, Scores *scores);

@@ -1,5 +1,7 @@
 #include "report/entrant.h"
 
+#include "base/unicode.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -46,6 +48,14 @@ Status entrant_set_classes(Entrant *entrant, Names classes, const char *source) 
         return FAIL(STATUS_BAD_DATA, "%s: its classes differ from those of %s, yet both are %s; name one as NAME=FILE",
                     source, entrant->sources.items[0], entrant->name);
     return STATUS_OK;
+}
+
+int class_find(Names classes, const char *word) {
+    int found = names_find(classes, word);
+    for (int k = 0; found < 0 && k < classes.count; k++)
+        if (text_same(word, classes.items[k], FORM_CASELESS))
+            found = k;
+    return found;
 }
 
 // NULL only after a recorded failure.
@@ -182,7 +192,7 @@ Status entrant_match(Arena *arena, const Entrant *entrant, const Entrant *other,
         const Row *row = &entrant->rows[i];
         if (first_free < other->count && strcmp(other->rows[first_free].subject, row->subject) < 0)
             break;
-        int truth = names_find(other->classes, entrant->classes.items[row->item.truth]), j = first_free;
+        int truth = class_find(other->classes, entrant->classes.items[row->item.truth]), j = first_free;
         for (; j < other->count && strcmp(other->rows[j].subject, row->subject) == 0; j++)
             if (!taken[j] && other->rows[j].item.truth == truth &&
                 !(fabs(other->rows[j].month - row->month) > MONTH_TOLERANCE))

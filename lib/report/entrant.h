@@ -48,7 +48,7 @@ typedef struct {
     const char *name;
     Names facets, sources, classes, markers;
     bool has_uncertainty, has_sets;
-    double interval; // that the markers' intervals aim at
+    Intervals intervals; // the markers'
 
     Row *rows; // those with a known truth; after entrant_finish, by subject and month
     int count, capacity, subject_count;
@@ -77,6 +77,9 @@ Status entrant_copy_names(Entrant *entrant, Names names, Names *copy);
 
 // Sets the classes, or checks that they are those of the entrant's earlier files.
 Status entrant_set_classes(Entrant *entrant, Names classes, const char *source);
+
+// The index of the class in any case of letters, or -1.
+int class_find(Names classes, const char *word);
 
 // Copies the row with its subject, probabilities, set and traits, and fills in the trait of the class.
 // Without has_uncertainty, that becomes 1 - max p.

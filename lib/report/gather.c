@@ -3,6 +3,7 @@
 #include "report/sources.h"
 #include "report/spellings.h"
 #include "study/tadpole.h"
+#include "table/decoder.h"
 
 #include <math.h>
 #include <string.h>
@@ -58,9 +59,13 @@ static Status add_stream(Gatherer *gatherer, Arena *scratch, Input input, const 
 
 // The file's name without its folder and suffix, unless another model has that.
 static const char *name_from_path(const Gatherer *gatherer, Arena *scratch, Input input) {
-    const char *base = input.file == stdin ? "model" : basename(input.name), *dot = strrchr(base, '.');
-    const char *name =
-        arena_printf(scratch, "%.*s", (int)(dot && dot > base ? (size_t)(dot - base) : strlen(base)), base);
+    char *name = arena_printf(scratch, "%s", strcmp(input.name, STANDARD_INPUT) == 0 ? "model" : basename(input.name));
+    for (char *dot = NULL; name && (dot = strrchr(name, '.')) && dot > name;) {
+        bool is_zipped = strcasecmp(dot, ".gz") == 0;
+        *dot = '\0';
+        if (!is_zipped)
+            break;
+    }
     return name && entrants_find(gatherer->models, name) ? input.name : name;
 }
 
@@ -98,6 +103,7 @@ static Status add_file(Gatherer *gatherer, const char *operand) {
         return FAIL(STATUS_USAGE, "\"%s\" is neither a file nor NAME=FILE", operand);
     Input input;
     TRY(input_open(&scratch, path, &input));
+    TRY(input_unzip(&scratch, &input));
     int first = ungetc(getc(input.file), input.file);
     bool is_stream = first == EOF || stream_is_next(input);
     return (is_stream ? add_stream : add_table)(gatherer, &scratch, input, name);
@@ -127,7 +133,7 @@ static void note_gaps(const Entrant *entrant) {
         support[entrant->rows[i].item.truth]++;
         unanswered += entrant->rows[i].item.predicted == NO_PREDICTION;
     }
-    for (int k = 0; k < entrant->classes.count; k++)
+    for (int k = 0; entrant->count && k < entrant->classes.count; k++)
         if (support[k] == 0)
             note("%s: the class %s is absent from the truth, and is left out of the means over classes", entrant->name,
                  entrant->classes.items[k]);
@@ -209,14 +215,18 @@ static Status share_spellings(Entrants entrants, bool must_match) {
 
 static Status reconcile(Entrants entrants, bool must_match) {
     TRY(share_spellings(entrants, must_match));
+    // A submission may forecast the markers alone, and then has no rows to match or to group.
+    const Entrant *first = NULL;
     for (Entrant *entrant = entrants.items; entrant < entrants.items + entrants.count; entrant++) {
-        if (entrant > entrants.items && !same_rows(entrant, entrants.items)) {
+        if (entrant->count == 0)
+            continue;
+        first = first ? first : entrant;
+        if (entrant != first && !same_rows(entrant, first)) {
             if (must_match)
                 return FAIL(STATUS_BAD_DATA, "%s; models that are compared must cover the same rows",
                             failure_message());
             if (strncmp(entrant->name, BASELINE_NAME, strlen(BASELINE_NAME)) != 0)
-                note("%s and %s cover different rows, so their scores cannot be compared", entrants.items->name,
-                     entrant->name);
+                note("%s and %s cover different rows, so their scores cannot be compared", first->name, entrant->name);
         }
         for (int facet = 0; facet < entrant->facets.count; facet++)
             if (!entrant_has_facet(entrant, facet))

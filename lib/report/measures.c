@@ -6,13 +6,13 @@
 #define OF_MARKER(member) #member, offsetof(Measures, marker.member), .needs = HAS_MARKER
 
 const Metric METRICS[] = {
-    {OF_CLASSES(mauc, 0)},
-    {OF_CLASSES(mauc_ovr, 0)},
+    {OF_CLASSES(mauc, 0), .is_auc = true},
+    {OF_CLASSES(mauc_ovr, 0), .is_auc = true},
     {OF_CLASSES(bca, 0)},
     {OF_CLASSES(accuracy, 0)},
     {OF_CLASSES(balanced_accuracy, 0)},
-    {OF_CLASSES(ece, 0)},
-    {OF_CLASSES(ece_u, 0)},
+    {OF_CLASSES(ece, 0), .is_calibration = true, .confidence = BY_MAX_P},
+    {OF_CLASSES(ece_u, 0), .is_calibration = true, .confidence = BY_UNCERTAINTY},
     {OF_CLASSES(avu, 0)},
     {OF_CLASSES(brier, 0)},
     {OF_CLASSES(log_loss, 0)},

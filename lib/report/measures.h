@@ -1,6 +1,7 @@
 // The metrics that are reported, by name. A new one is a member of Scores and a row of METRICS.
 #pragma once
 
+#include "metrics/cases.h"
 #include "metrics/markers.h"
 #include "metrics/scores.h"
 #include "study/training_log.h"
@@ -29,7 +30,8 @@ typedef struct {
     const char *name;
     size_t offset;
     unsigned needs;
-    bool is_count;
+    bool is_count, is_auc, is_calibration;
+    ConfidenceKind confidence; // of a calibration error
 } Metric;
 
 extern const Metric METRICS[METRIC_COUNT];

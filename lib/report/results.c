@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Resamples of fewer subjects say too little about the people who were not seen.
+enum { LEAST_RESAMPLED = 10 };
+
 typedef struct {
     Sample *items;
     int count;
@@ -83,7 +86,28 @@ static Status add_result(Builder *builder, Result result, Result **added) {
     return STATUS_OK;
 }
 
-// With a reference, the differences from it.
+// With a reference, the difference from it.
+static Figure group_figure(Builder *builder, const Sample *sample, const Sample *reference, int metric, int resamples) {
+    const Metric *about = &METRICS[metric];
+    double value = measure_of(&sample->point, metric) - (reference ? measure_of(&reference->point, metric) : 0);
+    if (about->is_auc && sample->is_unrankable)
+        return figure_of(NAN);
+    // Classes that do not overlap in the sample overlap in no resample.
+    if (sample->members < LEAST_RESAMPLED || (about->is_auc && !reference && (value == 0 || value == 1)))
+        return figure_of(value);
+    for (int i = 0; i < resamples; i++)
+        builder->values[i] = measure_of(&sample->replicates[i], metric) -
+                             (reference ? measure_of(&reference->replicates[i], metric) : 0);
+    Figure figure = figure_from_replicates(value, builder->values, resamples);
+    if (about->is_calibration && !isnan(figure.low)) {
+        double reach = sample->reach[about->confidence] + (reference ? reference->reach[about->confidence] : 0);
+        figure.low = fmax(value - reach, reference ? -1 : 0);
+        figure.high = fmin(value + reach, 1);
+        figure.p = NAN;
+    }
+    return figure;
+}
+
 static Status add_group(Builder *builder, const Entrant *entrant, const Sample *sample, const Sample *reference) {
     Result *result = NULL;
     unsigned features = sample->features & (reference ? reference->features : ~0U);
@@ -91,12 +115,8 @@ static Status add_group(Builder *builder, const Entrant *entrant, const Sample *
                    &result));
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         bool resampled = result_has(result, metric) && !(METRICS[metric].needs & HAS_FIT);
-        int resamples = resampled ? builder->scoring->resamples : 0;
-        for (int i = 0; i < resamples; i++)
-            builder->values[i] = measure_of(&sample->replicates[i], metric) -
-                                 (reference ? measure_of(&reference->replicates[i], metric) : 0);
-        double value = measure_of(&sample->point, metric) - (reference ? measure_of(&reference->point, metric) : 0);
-        result->figures[metric] = figure_from_replicates(value, builder->values, resamples);
+        result->figures[metric] =
+            group_figure(builder, sample, reference, metric, resampled ? builder->scoring->resamples : 0);
     }
     return STATUS_OK;
 }
@@ -135,10 +155,13 @@ static Status add_folds(Builder *builder, const Entrant *entrant, Samples folds,
                                     (reference ? measure_of(&twins[fold]->point, metric) : 0);
             result->defined[metric] += !isnan(builder->values[fold]);
         }
+        // Noise adds more to one model's calibration error than to another's, in every fold alike, and would pass the
+        // test.
         result->figures[metric] =
-            reference ? figure_from_fold_differences(builder->values, folds.count,
-                                                     test_to_train(entrant, builder->scoring->against, folds.count))
-                      : figure_from_folds(builder->values, folds.count);
+            reference && !METRICS[metric].is_calibration
+                ? figure_from_fold_differences(builder->values, folds.count,
+                                               test_to_train(entrant, builder->scoring->against, folds.count))
+                : figure_from_folds(builder->values, folds.count);
     }
     return STATUS_OK;
 }

@@ -5,11 +5,14 @@
 
 typedef struct {
     const char *group;
-    int n, subjects;
+    int n, subjects;    // rows, and the subjects that are resampled, whether in this group or not
+    int members;        // the subjects that have rows in it
+    bool is_unrankable; // a part of the rows that is too small for an AUC
     unsigned features;
     uint64_t fingerprint; // equal when two models' groups hold the same subjects' rows
     Measures point;
-    Measures *replicates; // [resamples]
+    Measures *replicates;           // [resamples]
+    double reach[CONFIDENCE_KINDS]; // of the calibration errors' intervals
 } Sample;
 
 // A group with no rows listed is all of them.

@@ -1,9 +1,9 @@
 // Anyone's forecasts, as a table with the columns subject, truth and p_<class>.
 #include "report/sources.h"
 
-#include "base/unicode.h"
 #include "study/plan.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -16,20 +16,49 @@ typedef struct {
     int subject, truth, month, predicted, uncertainty, set;
     int probability[MAX_CLASSES];
     int facet[MAX_FACETS];
+    bool is_respelled;            // the header has "P Mci" or the like, which may not be how the class is written
+    bool is_named[MAX_CLASSES];   // by a cell, or by an earlier file
+    int first_row;                // this file's, in the entrant
+    bool has_set, has_prediction; // in some row
 } Columns;
+
+// What follows the p of "p_MCI" or, if `loosely`, of "P Mci", "p.MCI" or "pMCI"; else NULL.
+static const char *class_of_column(const char *name, bool loosely) {
+    if (strncasecmp(name, CLASS_PREFIX, strlen(CLASS_PREFIX)) == 0)
+        return name + strlen(CLASS_PREFIX);
+    if (!loosely || tolower((unsigned char)*name) != 'p')
+        return NULL;
+    size_t gap = strspn(name + 1, " .-/");
+    return gap || (*name == 'p' && isupper((unsigned char)name[1])) ? name + 1 + gap : NULL;
+}
+
+static int match_class(Names classes, const char *word, bool is_respelled) {
+    int found = class_find(classes, word);
+    // Among numbers, a sign or a point is no mere punctuation.
+    for (int k = 0; found < 0 && is_respelled && !strchr("+-.0123456789", *word) && k < classes.count; k++)
+        if (table_names_match(word, classes.items[k]))
+            found = k;
+    return found;
+}
 
 static Status find_classes(const Table *table, Columns *columns, Entrant *entrant) {
     Names classes = {(const char *[MAX_CLASSES]){0}, 0};
+    // Beside p_ columns, "p-tau" is a marker.
+    int plain = 0;
+    for (int column = 0; column < table->header.count; column++)
+        plain += class_of_column(table->header.items[column], false) != NULL;
     for (int column = 0; column < table->header.count; column++) {
-        const char *name = table->header.items[column];
-        if (strncasecmp(name, CLASS_PREFIX, strlen(CLASS_PREFIX)) != 0)
+        const char *name = table->header.items[column], *class = class_of_column(name, plain < 2);
+        if (!class)
             continue;
         if (classes.count == MAX_CLASSES)
             return TABLE_FAIL(table, "there are more than %d p_ columns, the limit on classes", MAX_CLASSES);
-        if (names_find(classes, name + strlen(CLASS_PREFIX)) >= 0)
+        if (names_find(classes, class) >= 0)
             return TABLE_FAIL(table, "the column %s stands twice; remove one", name);
+        columns->is_respelled |= strncmp(name, CLASS_PREFIX, strlen(CLASS_PREFIX)) != 0;
+        columns->is_named[classes.count] = entrant->classes.count > 0;
         columns->probability[classes.count] = column;
-        classes.items[classes.count++] = name + strlen(CLASS_PREFIX);
+        classes.items[classes.count++] = class;
     }
     if (classes.count < 2)
         return TABLE_FAIL(table, "there must be a column p_<class> for each class, and at least two; "
@@ -37,8 +66,13 @@ static Status find_classes(const Table *table, Columns *columns, Entrant *entran
     // The converter comes last, and a model's files share one order, whatever that of their columns.
     Names order = entrant->classes.count ? entrant->classes : task_classes(TASK_CONVERT, NULL);
     int reordered[MAX_CLASSES] = {0}, found = 0;
-    for (; found < order.count && names_find(classes, order.items[found]) >= 0; found++)
-        reordered[found] = columns->probability[names_find(classes, order.items[found])];
+    for (bool taken[MAX_CLASSES] = {0}; found < order.count; found++) {
+        int k = match_class(classes, order.items[found], columns->is_respelled);
+        if (k < 0 || taken[k])
+            break;
+        taken[k] = true;
+        reordered[found] = columns->probability[k];
+    }
     if (found == order.count && found == classes.count) {
         memcpy(columns->probability, reordered, sizeof reordered);
         classes = order;
@@ -56,12 +90,6 @@ static Status find_columns(const Table *table, Columns *columns, Entrant *entran
     TRY(table_find(table, "set", &columns->set));
     for (int facet = 0; facet < entrant->facets.count; facet++)
         TRY(table_find(table, entrant->facets.items[facet], &columns->facet[facet]));
-    bool has_uncertainty = columns->uncertainty >= 0, has_sets = columns->set >= 0;
-    if (entrant->sources.count > 1 && (entrant->has_uncertainty != has_uncertainty || entrant->has_sets != has_sets))
-        return TABLE_FAIL(table, "its columns differ from those of %s, yet both are %s; name one as NAME=FILE",
-                          entrant->sources.items[0], entrant->name);
-    entrant->has_uncertainty = has_uncertainty;
-    entrant->has_sets = has_sets;
     return STATUS_OK;
 }
 
@@ -71,18 +99,24 @@ static Status unknown_class(const Table *table, int column, Names classes) {
     return CELL_FAIL(table, column, "is not among the classes of the p_ columns (%s); correct it", known);
 }
 
-// -1 for a missing cell.
-static Status read_class(const Table *table, int column, Names classes, int32_t *class) {
-    const char *word = table_word(table, column);
-    *class = names_find(classes, table_text(table, column));
-    for (int k = 0; *class < 0 && k < classes.count; k++)
-        if (text_same(word, classes.items[k], FORM_CASELESS))
-            *class = k;
-    return *class >= 0 || table_is_missing(word) ? STATUS_OK : unknown_class(table, column, classes);
+// -1 for a missing cell. A class whose column was respelled takes its name from the first cell that holds it.
+static Status read_class(const Table *table, int column, Columns *columns, Entrant *entrant, int32_t *class) {
+    Names classes = entrant->classes;
+    const char *word = table_text(table, column);
+    if ((*class = names_find(classes, word)) < 0)
+        *class = match_class(classes, word = table_word(table, column), columns->is_respelled);
+    if (*class < 0)
+        return table_is_missing(word) ? STATUS_OK : unknown_class(table, column, classes);
+    if (columns->is_respelled && !columns->is_named[*class])
+        TAKE(classes.items[*class], entrant_copy_text(entrant, word));
+    columns->is_named[*class] = true;
+    return STATUS_OK;
 }
 
 // Class names joined by |, which a name may hold too.
-static Status read_set(const Table *table, int column, Names classes, uint8_t *in_set) {
+static Status read_set(const Table *table, Columns *columns, Names classes, uint8_t *in_set) {
+    SCOPED_ARENA(scratch);
+    int column = columns->set;
     const char *rest =
         names_find(classes, table_text(table, column)) >= 0 ? table_text(table, column) : table_word(table, column);
     if (names_find(classes, rest) < 0 && table_is_missing(rest))
@@ -97,9 +131,15 @@ static Status read_set(const Table *table, int column, Names classes, uint8_t *i
                 member = k;
             }
         }
+        if (member < 0) {
+            const char *word = NULL;
+            longest = strcspn(rest, "|");
+            TAKE(word, arena_printf(&scratch, "%.*s", (int)longest, rest));
+            member = match_class(classes, word, columns->is_respelled);
+        }
         if (member < 0)
             return unknown_class(table, column, classes);
-        in_set[member] = 1;
+        in_set[member] = columns->has_set = true;
         rest += longest + (rest[longest] == '|');
     }
     return STATUS_OK;
@@ -134,27 +174,55 @@ static void read_traits(const Table *table, const Columns *columns, Names facets
     }
 }
 
-static Status read_row(const Table *table, const Columns *columns, Entrant *entrant, int *unscored) {
+static Status columns_differ(const Table *table, const Entrant *entrant) {
+    return FAIL(STATUS_BAD_DATA, "%s: its columns differ from those of %s, yet both are %s; name one as NAME=FILE",
+                table->name, entrant->sources.items[0], entrant->name);
+}
+
+// The first scored row says whether the column is in use.
+static Status read_uncertainty(const Table *table, const Columns *columns, Entrant *entrant, double *uncertainty) {
+    bool is_given = !table_is_missing(table_text(table, columns->uncertainty));
+    if (entrant->count == 0)
+        entrant->has_uncertainty = is_given;
+    if (is_given != entrant->has_uncertainty)
+        return entrant->count == columns->first_row
+                   ? columns_differ(table, entrant)
+                   : TABLE_FAIL(table, "only some rows have an uncertainty; fill them in, or remove the column");
+    return is_given ? read_share(table, columns->uncertainty, uncertainty) : STATUS_OK;
+}
+
+// A column that is empty throughout was not given. But a model with an uncertainty may abstain on every row.
+static Status settle_empty_columns(const Table *table, const Columns *columns, Entrant *entrant) {
+    if (entrant->count == columns->first_row)
+        return STATUS_OK;
+    if (columns->first_row > 0 && entrant->has_sets != columns->has_set)
+        return columns_differ(table, entrant);
+    entrant->has_sets = columns->has_set;
+    bool decides = columns->has_prediction || (columns->predicted >= 0 && entrant->has_uncertainty);
+    for (Row *row = entrant->rows + columns->first_row; !decides && row < entrant->rows + entrant->count; row++)
+        row->item.predicted = case_default_prediction(&row->item, entrant->classes.count);
+    return STATUS_OK;
+}
+
+static Status read_row(const Table *table, Columns *columns, Entrant *entrant, int *unscored) {
     Names classes = entrant->classes;
     double probability[MAX_CLASSES];
     uint8_t in_set[MAX_CLASSES] = {0};
     Trait traits[MAX_FACETS];
     Row row = {
-        .item = {probability, .in_set = entrant->has_sets ? in_set : NULL}, .traits = traits, .line = table->line};
-    TRY(read_class(table, columns->truth, classes, &row.item.truth));
+        .item = {probability, .in_set = columns->set >= 0 ? in_set : NULL}, .traits = traits, .line = table->line};
+    TRY(read_class(table, columns->truth, columns, entrant, &row.item.truth));
     *unscored += row.item.truth < 0;
     if (row.item.truth < 0)
         return STATUS_OK;
     TRY(table_identifier(table, columns->subject, &row.subject));
     TRY(table_number(table, columns->month, &row.month));
     TRY(read_probabilities(table, columns, classes.count, probability));
-    TRY(read_set(table, columns->set, classes, in_set));
+    TRY(read_set(table, columns, classes, in_set));
     read_traits(table, columns, entrant->facets, traits);
-    TRY(read_class(table, columns->predicted, classes, &row.item.predicted));
-    if (entrant->has_uncertainty)
-        TRY(read_share(table, columns->uncertainty, &row.item.uncertainty));
-    if (columns->predicted < 0)
-        row.item.predicted = case_default_prediction(&row.item, classes.count);
+    TRY(read_class(table, columns->predicted, columns, entrant, &row.item.predicted));
+    columns->has_prediction |= row.item.predicted != NO_PREDICTION;
+    TRY(read_uncertainty(table, columns, entrant, &row.item.uncertainty));
     const Row *first = entrant->count ? entrant->rows : &row;
     bool month_differs = isnan(row.month) != isnan(first->month);
     if (month_differs || !traits[FOLD_FACET].word != !first->traits[FOLD_FACET].word)
@@ -164,7 +232,7 @@ static Status read_row(const Table *table, const Columns *columns, Entrant *entr
 }
 
 Status read_csv_forecasts(Table *table, Entrant *entrant) {
-    Columns columns = {0};
+    Columns columns = {.first_row = entrant->count};
     TRY(find_columns(table, &columns, entrant));
     int unscored = 0;
     for (bool found = false;;) {
@@ -175,5 +243,5 @@ Status read_csv_forecasts(Table *table, Entrant *entrant) {
     }
     if (unscored)
         note("%s: rows with no truth are not scored: %d", table->name, unscored);
-    return STATUS_OK;
+    return settle_empty_columns(table, &columns, entrant);
 }

@@ -199,7 +199,7 @@ Status read_study_forecasts(const Stream *stream, bool with_markers, Entrant *en
         TRY(entrant_copy_names(entrant, f->markers, &entrant->markers));
         entrant->has_uncertainty = true;
         entrant->has_sets = f->coverage > 0;
-        entrant->interval = f->interval;
+        entrant->intervals.aim = f->interval;
     }
     baseline->sources = entrant->sources;
     baseline->classes = entrant->classes;

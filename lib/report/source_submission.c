@@ -22,6 +22,7 @@ typedef struct {
     Roster *subjects; // the truth's
     Nearest *nearest; // [visits]
     DateEvidence evidence;
+    bool has_probabilities; // in some row; an entry may forecast the markers alone
 } Submission;
 
 bool is_submission(const Table *table) {
@@ -29,7 +30,8 @@ bool is_submission(const Table *table) {
     return table_find(table, TADPOLE_COLUMNS[TADPOLE_FIRST_CLASS], &column) == STATUS_OK && column >= 0;
 }
 
-// The probabilities are relative: the challenge takes a negative one as 0, and divides by their sum.
+// The probabilities are relative: the challenge takes a negative one as 0, and divides by their sum. They are all
+// NaN in a row that has none.
 static Status read_values(const Submission *submission, double *values) {
     const Table *table = submission->table;
     for (int column = TADPOLE_FIRST_CLASS; column < TADPOLE_COLUMN_COUNT; column++)
@@ -37,13 +39,8 @@ static Status read_values(const Submission *submission, double *values) {
     double *probability = values + TADPOLE_FIRST_CLASS, sum = 0;
     for (int k = 0; k < TADPOLE_CLASSES; k++)
         sum += probability[k] = probability[k] < 0 ? 0 : probability[k];
-    if (!(sum > 0 && isfinite(sum)))
-        return TABLE_FAIL(table, "the relative probabilities are missing or all 0; give the row a forecast");
     for (int k = 0; k < TADPOLE_CLASSES; k++)
-        probability[k] /= sum;
-    for (int column = TADPOLE_FIRST_MARKER; column < TADPOLE_COLUMN_COUNT; column += 3)
-        if (values[column + 1] > values[column + 2])
-            return CELL_FAIL(table, submission->columns[column + 1], "is above the interval's upper end; swap them");
+        probability[k] = sum > 0 && isfinite(sum) ? probability[k] / sum : NAN;
     return STATUS_OK;
 }
 
@@ -59,6 +56,8 @@ static Status offer_row(Submission *submission) {
         return CELL_FAIL(table, submission->columns[TADPOLE_DATE], "is not a clear date; write it as YYYY-MM");
     row.date = date.day_first;
     TRY(read_values(submission, row.values));
+    for (int k = 0; k < TADPOLE_CLASSES; k++)
+        submission->has_probabilities |= row.values[TADPOLE_FIRST_CLASS + k] > 0;
     if (subject < 0)
         return STATUS_OK;
     for (int visit = truth->offsets[subject]; visit < truth->offsets[subject + 1]; visit++) {
@@ -99,8 +98,11 @@ static Status add_visit(const Submission *submission, int subject, int visit, En
         if (!isnan(reading.observed) && !isnan(reading.value))
             TRY(entrant_add_marker_row(entrant, (MarkerRow){reading, name, truth->month[visit], marker}));
     }
-    if (truth->label[visit] == NO_LABEL)
+    if (truth->label[visit] == NO_LABEL || !submission->has_probabilities)
         return STATUS_OK;
+    if (isnan(nearest->values[TADPOLE_FIRST_CLASS]))
+        return FAIL(STATUS_BAD_DATA, "%s:%d: the relative probabilities are missing or all 0; give the row a forecast",
+                    submission->table->name, nearest->line);
     Trait traits[MAX_FACETS];
     subject_traits(truth, subject, entrant->facets, traits);
     Row row = {.subject = name, .month = truth->month[visit], .traits = traits, .line = nearest->line};
@@ -125,6 +127,11 @@ static Status add_visits(const Submission *submission, const char *truth_name, E
             TRY(add_visit(submission, subject, visit, entrant));
         }
     }
+    if (!submission->has_probabilities && entrant->marker_count == 0)
+        return FAIL(STATUS_BAD_DATA, "%s: has no probabilities, and no estimate of a marker that %s holds",
+                    submission->table->name, truth_name);
+    if (!submission->has_probabilities)
+        note("%s: no row has its three probabilities, so only the markers are scored", submission->table->name);
     if (distant)
         note("%s: visits that are scored against a forecast more than a month away: %d", truth_name, distant);
     return STATUS_OK;
@@ -139,7 +146,7 @@ static Status describe_entrant(const Submission *submission, const char *truth_n
     const char *markers[TADPOLE_MARKERS];
     for (int marker = 0; marker < TADPOLE_MARKERS; marker++)
         markers[marker] = TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker];
-    entrant->interval = TADPOLE_INTERVAL;
+    entrant->intervals = (Intervals){.aim = TADPOLE_INTERVAL, .is_open = true};
     TRY(entrant_copy_names(entrant, (Names){markers, TADPOLE_MARKERS}, &entrant->markers));
     return entrant_set_classes(entrant, classes, submission->table->name);
 }

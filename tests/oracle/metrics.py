@@ -56,8 +56,11 @@ def bins_of(confidence: pd.Series) -> np.ndarray:
     return np.digitize(confidence.round(9), np.arange(1, 10) / 10)
 
 
-def calibration_error(confidence: pd.Series, right: pd.Series) -> float:
-    return (right - confidence).groupby(bins_of(confidence)).sum().abs().sum() / len(right)
+def gaps(frame: pd.DataFrame, metric: str) -> pd.Series:
+    """Each bin's part of the calibration error, with its sign."""
+    confidence = frame.confidence if metric == "ece" else 1 - frame.uncertainty
+    right = frame.top == frame.truth if metric == "ece" else frame.right
+    return (right - confidence).groupby(bins_of(confidence)).sum().reindex(range(10), fill_value=0) / len(frame)
 
 
 def risks(uncertainty: pd.Series, right: pd.Series) -> np.ndarray:
@@ -88,8 +91,8 @@ def scores(frame: pd.DataFrame) -> dict[str, float]:
         "bca": (recall + np.mean([specificity(frame, name) for name in present])) / 2,
         "accuracy": sk.accuracy_score(frame.truth, frame.predicted),
         "balanced_accuracy": recall,
-        "ece": calibration_error(frame.confidence, frame.top == frame.truth),
-        "ece_u": calibration_error(1 - frame.uncertainty, frame.right),
+        "ece": gaps(frame, "ece").abs().sum(),
+        "ece_u": gaps(frame, "ece_u").abs().sum(),
         "avu": (frame.right != (frame.uncertainty > 0.5)).mean(),
         "brier": sk.brier_score_loss(truth, p, labels=range(len(classes)), scale_by_half=False),
         "log_loss": -np.log(np.maximum(p[np.arange(len(p)), truth], 1e-15)).mean(),
@@ -118,12 +121,16 @@ def random_key(key: int, index: int) -> int:
     return bits ^ bits >> 31
 
 
-def replicates(frame: pd.DataFrame) -> pd.DataFrame:
+def resamples(frame: pd.DataFrame) -> list[pd.DataFrame]:
     """Really repeats the rows of the subjects that ern-metrics draws under seed 0."""
     subjects = [rows for _, rows in frame.groupby("subject")]
     keys = [random_key(random_key(0, 0), resample) for resample in range(RESAMPLES)]
     drawn = [[(random_key(key, i) >> 32) * len(subjects) >> 32 for i in range(len(subjects))] for key in keys]
-    return pd.DataFrame([scores(pd.concat([subjects[i] for i in picks])) for picks in drawn])
+    return [pd.concat([subjects[i] for i in picks], ignore_index=True) for picks in drawn]
+
+
+def replicates(frame: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame([scores(drawn) for drawn in resamples(frame)])
 
 
 def by_fold(frame: pd.DataFrame) -> pd.DataFrame:
@@ -133,7 +140,12 @@ def by_fold(frame: pd.DataFrame) -> pd.DataFrame:
 def score_rows(name: str, frame: pd.DataFrame) -> list[tuple]:
     spread, folds, rows = replicates(frame), by_fold(frame), []
     for metric, value in scores(frame).items():
-        rows.append((name, "pooled", metric, value, spread[metric].std(), *spread[metric].quantile([0.025, 0.975])))
+        low, high = spread[metric].quantile([0.025, 0.975])
+        if metric in ("ece", "ece_u"):
+            distances = [(gaps(drawn, metric) - gaps(frame, metric)).abs().sum() for drawn in resamples(frame)]
+            reach = np.quantile(distances, 0.975)
+            low, high = max(value - reach, 0), min(value + reach, 1)
+        rows.append((name, "pooled", metric, value, spread[metric].std(), low, high))
     for metric in folds:
         rows.append((name, "folds", metric, folds[metric].mean(), folds[metric].std(ddof=0), np.nan, np.nan))
     return rows

@@ -65,7 +65,8 @@ static void a_weight_is_the_same_as_repeating_a_subject(void **state) {
         double values[sizeof(Scores) / sizeof(double)];
     } weighted, expected;
     SUCCEEDS(scorer_create(&arena, (Cases){once, ROWS, CLASSES}, 0.5, &scorer));
-    weighted.scores = scorer_score(scorer, weight, arena_alloc(&arena, scorer_scratch_size(scorer), sizeof(double)));
+    weighted.scores =
+        scorer_score(scorer, weight, arena_alloc(&arena, scorer_scratch_size(scorer), sizeof(double)), &(Gaps){0});
     SUCCEEDS(cases_score((Cases){repeated, count, CLASSES}, 0.5, &expected.scores));
     for (int i = 0; i < COUNT_OF(expected.values); i++)
         NEAR(weighted.values[i], expected.values[i]);
@@ -74,13 +75,13 @@ static void a_weight_is_the_same_as_repeating_a_subject(void **state) {
 static void narrow_intervals_weigh_more(void **state) {
     (void)state;
     Reading readings[] = {{10, 11, 10, 12, 0}, {20, 26, 22, 30, 1}, {5, 5, 4, 6, 1}};
-    MarkerScores scores = readings_score(readings, 3, 0.5, (int32_t[]){2, 1});
+    MarkerScores scores = readings_score(readings, 3, (Intervals){.aim = 0.5}, (int32_t[]){2, 1});
     NEAR(scores.mae, 2);
     NEAR(scores.wes, (2 * 0.5 + 6.0 / 8) / (2 * 0.5 + 1.0 / 8 + 0.5));
     NEAR(scores.interval_coverage, 0.75);
     NEAR(scores.cpa, 0.25);
     readings[0].low = NAN;
-    scores = readings_score(readings, 3, 0.5, (int32_t[]){2, 1});
+    scores = readings_score(readings, 3, (Intervals){.aim = 0.5}, (int32_t[]){2, 1});
     assert_true(scores.mae == 2 && isnan(scores.wes) && isnan(scores.cpa));
 }
 
