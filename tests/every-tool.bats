@@ -211,3 +211,12 @@ each_job() {
     ern-metrics noted.csv 2>notes | same_as quiet
     contains "$(<notes)" "no truth"
 }
+
+@test "two outputs never go to one place, even one that does not exist yet" {
+    local table=$BATS_FILE_TMPDIR/table.csv
+    ln -s . here
+    refuses 2 "same place" adni-clean "$table" --report here/both -o both
+    refuses 2 "same place" adni-clean "$table" --report -
+    [[ ! -e both ]]
+    adni-clean "$table" --report /dev/null -o /dev/null
+}
