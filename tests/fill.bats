@@ -87,7 +87,7 @@ scores_of() {
 @test "a column without training values is left out, and said so" {
     small_table 40 | awk -F, -v OFS=, 'NR > 1 { $4 = "" } 1' | small_study -o empty.st
     run -0 adni-norm empty.st -o normal.st
-    contains "$output" "score has fewer than two training values"
+    contains "$output" "score is left out of 1 of 1 folds"
     equal "$(adni-fill --epochs 1 normal.st | ern-train "${TINY[@]}" | ern-predict --format csv | pick score | sort -u)" $'\nscore'
 }
 

@@ -57,3 +57,21 @@ agrees() {
     between "$(sed -n 's/^4,//p' unbroken.csv)" 0 100
     losses resumed.st | agrees unbroken.csv
 }
+
+# rewritten FILE FROM TO: the file with a text of its header changed for one as long, and without a digest.
+rewritten() {
+    LC_ALL=C sed -E "s/\"digest\":\"[0-9a-f]{32}\",/$(printf '%44s' '')/; s/$2/$3/" "$FILES/$1"
+}
+
+@test "what a newer version wrote is said to be that, and what is wrong is not" {
+    adni-clean "$FILES/patient.csv" -o patient.st
+    for change in cost=1/zest=1 cell=fastgrnn/cell=mambarnn layers=1/layers=9 '"version":"1"/"version":"2"' \
+        '"stage"/"death"' '"fill.method":"model"/"fill.method":"mices"'; do
+        rewritten v1-model.ern "${change%/*}" "${change#*/}" >newer.ern
+        refuses 65 "a newer version of taern wrote it" ern-predict -m newer.ern patient.st
+    done
+    rewritten v1-model.ern layers=1 layers=x >wrong.ern
+    refuses 65 "invalid stream" ern-predict -m wrong.ern patient.st
+    rewritten v1.ckpt '"version":"1"' '"version":"2"' >newer.ckpt
+    refuses 65 "a newer version of taern wrote it" ern-train --epochs 1 --checkpoint newer.ckpt "$FILES/v1-study.st"
+}

@@ -140,7 +140,7 @@ forecast() {
 
 @test "a column that is a ratio on one side only is neither used nor forecast" {
     printf '%s\n' RID,CognitiveAssessmentDate,ScanDate,Diagnosis,ADAS13,Ventricles \
-        {1,2}{",2018-01-01,2018-01-01,MCI,15,0.025",",2019-01-01,2019-01-01,MCI,17,0.027"} | adni-clean -o d4.st
+        {1,2}{",2018-01-01,2018-01-01,MCI,15,0.025",",2019-01-01,2019-01-01,AD,17,0.027"} | adni-clean -o d4.st
     run -0 ern-predict -m "$MODEL" --months 1 --format csv d4.st -o out.csv
     contains "$output" "ratios in only one of the table and the model: Ventricles"
     equal "$(pick Ventricles <out.csv)" Ventricles
@@ -197,4 +197,17 @@ forecast() {
     cmp own.st <(ern-predict borrowed.st)
     equal "$(ern-train "${TINY[@]}" filled.st | ern-predict -m svm.st | ern-metrics --table training --format tsv |
         cut -f1 | sed -n 2p)" default
+}
+
+@test "a converter model gives no forecast to patients who are already in the last class" {
+    small_table 120 | small_study | adni-split --task convert --deploy | adni-norm | adni-fill --method forward -o filled.st
+    printf '%s\n' subject,month,label,score,age 1,0,AD,22,70 2,0,MCI,25,70 2,6,AD,22,70 2,12,,22,70 3,0,MCI,25,70 |
+        small_study -o new.st
+    for preset in focal default constant; do
+        ern-train --preset $preset "${TINY[@]}" filled.st -o model.st
+        run -0 ern-predict -m model.st --format csv new.st -o out.csv
+        contains "$output" "no forecast for 2 of 3 subjects, who are already AD"
+        equal "$(pick subject predicted uncertainty <out.csv | sed -n 2,3p)" $'1,,1\n2,,1'
+        [[ -n $(pick predicted <out.csv | sed -n 4p) ]]
+    done
 }

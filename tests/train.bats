@@ -191,9 +191,8 @@ interrupt() {
 }
 
 @test "a checkpoint never takes the output's place" {
-    ern-train "${TINY[@]}" --checkpoint ./out.st "$STUDY" -o out.st
-    cmp out.st <(ern-train "${TINY[@]}" "$STUDY")
-    refuses 2 "needs a file" ern-train "${TINY[@]}" --checkpoint - --time-limit 0 "$STUDY"
+    refuses 2 "same place" ern-train "${TINY[@]}" --checkpoint ./out.st "$STUDY" -o out.st
+    refuses 2 "needs a file" ern-train "${TINY[@]}" --checkpoint - --time-limit 0 "$STUDY" -o out.st
 }
 
 @test "visits too close for the grid name --step" {
@@ -211,5 +210,38 @@ interrupt() {
                 TAERN_ISA=$set ern-predict --format csv | pick p_AD >$set.csv
         done
         between "$(paste -d, avx512.csv bf16.csv | awk -F, '{ sum += ($1 - $2) ^ 2 } END { print sqrt(sum / NR) }')" 1e-7 0.003
+    done
+}
+
+@test "a second run on a checkpoint is refused, by any of its names, and the first loses nothing" {
+    run -75 ern-train "${TINY[@]}" --checkpoint run.ckpt --time-limit 0 "$STUDY" -o out.st
+    cp run.ckpt saved.ckpt
+    ln -s run.ckpt link.ckpt
+    mkfifo study.pipe
+    ern-train "${TINY[@]}" --checkpoint run.ckpt study.pipe -o out.st 3>&- &
+    # The first run has its lock by the time that it opens its input.
+    {
+        for name in run.ckpt "$PWD/run.ckpt" link.ckpt; do
+            refuses 1 "is in use by another run" ern-train "${TINY[@]}" --checkpoint "$name" "$STUDY"
+        done
+        cmp run.ckpt saved.ckpt
+        cat "$STUDY" >&4
+    } 4>study.pipe
+    wait $!
+    ern-train "${TINY[@]}" "$STUDY" | cmp - out.st
+    equal "$(find . -name '*run.ckpt*')" ""
+}
+
+@test "labels that never change, or are given only at baseline, are refused with the cause" {
+    relabelled() {
+        awk -F, -v OFS=, "NR > 1 { $1 } 1" "$TABLE" | tidy_study | adni-norm | adni-fill --method forward -o labels.st
+    }
+    for preset in default paper svm; do
+        # shellcheck disable=SC2016
+        relabelled '$3 = $1 % 2 ? "AD" : "CN"'
+        refuses 65 "no subject's diagnosis ever changes" ern-train --preset $preset labels.st
+        # shellcheck disable=SC2016
+        relabelled 'if ($2 > 0) $3 = ""'
+        refuses 65 "a diagnosis only at baseline" ern-train --preset $preset labels.st
     done
 }

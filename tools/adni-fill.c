@@ -46,6 +46,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     } else {
         Progress progress = {.save_every = INFINITY, .time_limit = INFINITY};
         settings.supervisor = supervise_from_terminal(&progress, NULL);
+        TRY(study_use_scaling(&study, settings.method == FILL_PAPER ? SCALING_PLAIN : SCALING_ROBUST));
         TRY(fill_study(arena, &study, &settings));
     }
     return stream_write(study.stream, output);

@@ -1,19 +1,14 @@
 #include "cli/training.h"
+#include "prepare/fill.h"
 #include "stream/safetensors.h"
+#include "train/checkpoint.h"
 #include "train/experiment.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_TRIALS = 20 };
-
-static bool was_written_to(const Output *output, const char *path) {
-    struct stat written, named;
-    return fstat(fileno(output->file), &written) == 0 && stat(path, &named) == 0 && written.st_dev == named.st_dev &&
-           written.st_ino == named.st_ino;
-}
 
 static Status run(Arena *arena, int argc, char **argv) {
     const char *path = NULL, *preset = "default", *presets = NULL, *checkpoint = NULL, **texts = NULL;
@@ -29,7 +24,7 @@ static Status run(Arena *arena, int argc, char **argv) {
         {"search", OPTION_INTEGER, &trials, "N", "try N settings, and keep each fold's best", .least = 1, .most = 1000},
         {"range", OPTION_REPEAT, &ranges, "FLAG=LOW:HIGH",
          .help = "a range to search, or FLAG=A,B,..; may be repeated"},
-        {"checkpoint", OPTION_TEXT, &checkpoint, "FILE", .help = "save progress here, and resume from it"},
+        {"checkpoint", OPTION_STATE, &checkpoint, "FILE", .help = "save progress here, and resume from it"},
         {"checkpoint-every", OPTION_NUMBER, &progress.save_every, "SECONDS", "time between saves (default 60)",
          .most = 1e9},
         {"time-limit", OPTION_NUMBER, &progress.time_limit, "SECONDS", "save and stop with status 75 after this long",
@@ -58,11 +53,15 @@ static Status run(Arena *arena, int argc, char **argv) {
 
     Output *output = NULL;
     Study study;
+    if (checkpoint)
+        TRY(checkpoint_lock(arena, checkpoint));
     TRY(stream_open_output(arena, path, &output));
     TRY(study_load(arena, operands.items[0], STAGE_FILLED, &study));
+    TRY(fill_rescale(arena, &study, (Scaling)experiment.settings.scaling, experiment.hardware));
+    experiment.settings.scaling = (int)scaling_in_use(study.stream);
     TRY(experiment_run(arena, &study, &experiment));
     TRY(stream_write(study.stream, output));
-    if (checkpoint && settings_use_network(&experiment.settings) && !was_written_to(output, checkpoint))
+    if (checkpoint && settings_use_network(&experiment.settings))
         unlink(checkpoint);
     return STATUS_OK;
 }

@@ -61,6 +61,19 @@ static Status open_own(Stream *stream, Predictor *predictor) {
     return STATUS_OK;
 }
 
+static void note_last_class(const Cohort *cohort) {
+    int last = cohort->variables.classes.count - 1, count = 0;
+    for (int subject = 0; subject < cohort->subjects.count; subject++) {
+        int visit = cohort->offsets[subject + 1] - 1;
+        while (visit > cohort->offsets[subject] && cohort->label[visit] == NO_LABEL)
+            visit--;
+        count += cohort->label[visit] == last;
+    }
+    if (count)
+        note("no forecast for %d of %d subjects, who are already %s and cannot convert", count, cohort->subjects.count,
+             cohort->variables.classes.items[last]);
+}
+
 Status predictor_open(Arena *arena, Stream *study, const char *model_path, const ForecastSettings *settings,
                       Predictor *predictor) {
     Study given;
@@ -68,7 +81,10 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
     *predictor = (Predictor){.tests = has_test_subjects(&given), .borrowed = model_path != NULL, .settings = *settings};
     ALLOC(arena, predictor->folds, study_folds(&given));
     ALLOC(arena, predictor->models, study_folds(&given));
-    return model_path ? open_borrowed(arena, &given, model_path, predictor) : open_own(study, predictor);
+    TRY(model_path ? open_borrowed(arena, &given, model_path, predictor) : open_own(study, predictor));
+    if (!predictor->tests && predictor->models->task.task == TASK_CONVERT)
+        note_last_class(&predictor->study.cohort);
+    return STATUS_OK;
 }
 
 Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {

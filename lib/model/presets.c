@@ -11,13 +11,13 @@ static const Preset PRESETS[] = {
      "method=visit hidden=16 head=64 blank-start=on direct=on candidate-bias=0 loss=log loss-weight=1 "
      "attention-dropout=0 "
      "head-dropout=0.2 sparse-share=0.25 rate=7e-3 decay=0 prior=4 marker-weight=2 average=0.95 epochs=150 patience=15 "
-     "validate-every=1 select=log-loss members=5 calibrate=on"},
+     "validate-every=1 select=log-loss members=5 calibrate=on scaling=robust"},
     {"paper", NULL,
      "method=grid targets=later cell=fastgrnn layers=1 hidden=256 attention=on head=64 direct=off step=1 "
      "candidate-bias=1 loss=evidential avuc=sample avuc-start=0.314 kl-epochs=10 loss-weight=2 marker-weight=1 "
      "focal-gamma=3 focal-alpha=0.9 smoothing=0.05 input-dropout=0.1 state-dropout=0.2 attention-dropout=0.5 "
      "head-dropout=0 sparse-share=0 rate=1e-3 decay=1e-4 decoupled=off clip=0 average=0 batch=64 epochs=300 "
-     "patience=0 validate-every=10 select=gains members=1 calibrate=off cost=1"},
+     "patience=0 validate-every=10 select=gains members=1 calibrate=off cost=1 scaling=plain"},
     {"ern", "paper", "attention=off"},
     {"no-avuc", "paper", "avuc=off"},
     {"minimalrnn", "ern",

@@ -52,6 +52,7 @@ const Setting SETTINGS[] = {
     {"members", INTEGER(members, 1, MAX_MEMBERS), NETWORKS, "networks in the ensemble"},
     {"calibrate", CHOICE(calibrate, "off|on"), NETWORKS | SVM, "recalibrate probabilities on held-out subjects"},
     {"cost", NUMBER(cost, 1e-6, 1e6), SVM, "the SVM's C"},
+    {"scaling", CHOICE(scaling, "plain|robust"), 0, "chosen by the preset"},
 };
 const int SETTING_COUNT = COUNT_OF(SETTINGS);
 
@@ -102,6 +103,24 @@ Status settings_parse(const char *text, Settings *settings) {
         if (!setting)
             return FAIL(STATUS_USAGE, "\"%s\" is not a setting", pairs.items[i]);
         TRY(setting_parse(setting, parts.items[1], settings));
+    }
+    return STATUS_OK;
+}
+
+Status settings_find_newer(Arena *arena, const char *text, const char **pair) {
+    Names pairs, parts;
+    TRY(names_split(arena, text, ' ', &pairs));
+    *pair = NULL;
+    for (int i = 0; i < pairs.count && !*pair; i++) {
+        TRY(names_split(arena, pairs.items[i], '=', &parts));
+        if (parts.count != 2 || !*parts.items[0] || !*parts.items[1])
+            continue;
+        const Setting *setting = setting_find(parts.items[0]);
+        double value = 0;
+        if (!setting ||
+            (setting_parse(setting, parts.items[1], &(Settings){0}) != STATUS_OK &&
+             (setting->kind == SETTING_CHOICE || (number_parse(parts.items[1], &value) && value > setting->most))))
+            *pair = pairs.items[i];
     }
     return STATUS_OK;
 }

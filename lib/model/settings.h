@@ -28,6 +28,7 @@ typedef struct {
     float input_dropout, state_dropout, attention_dropout, head_dropout, sparse_share;
     float rate, decay, prior, clip, average, cost;
     int decoupled, batch, epochs, patience, validate_every, select, members, calibrate;
+    int scaling; // a Scaling
 } Settings;
 
 typedef enum { SETTING_INTEGER, SETTING_NUMBER, SETTING_CHOICE } SettingKind;
@@ -56,6 +57,8 @@ void setting_assign(const Setting *setting, double value, Settings *settings);
 
 // The text is "name=value" pairs between spaces. Parsing changes only the settings that it names.
 Status settings_parse(const char *text, Settings *settings);
+// The first pair in the text with a name, a word or a size that this release does not know of; else NULL.
+Status settings_find_newer(Arena *arena, const char *text, const char **pair);
 Status settings_format(Arena *arena, const Settings *settings, const char **text);
 
 #define FILLER_PRESET "filler"

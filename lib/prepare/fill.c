@@ -41,6 +41,8 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
     if (stream_text(study->stream, "fill.borrowed"))
         return FAIL(STATUS_BAD_DATA, "%s: has a model's statistics; run adni-norm first", study->stream->source);
     int folds = study->plan.folds;
+    Settings network = settings->network;
+    network.scaling = (int)scaling_in_use(study->stream);
     Fitting *fittings = NULL;
     ALLOC(arena, fittings, folds);
     for (int fold = 0; fold < folds; fold++)
@@ -48,7 +50,7 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
                                    .key = random_key(random_key(settings->seed, DRAW_FILLERS), (uint64_t)fold),
                                    .purpose = PURPOSE_FIT,
                                    .bagged = true,
-                                   .settings = settings->network};
+                                   .settings = network};
     study_truncate(study->stream, STAGE_NORMALISED);
     if (settings->method == FILL_MODEL) {
         TRY(fit_all(arena, study, fittings, folds, settings->hardware, &settings->supervisor));
@@ -67,6 +69,26 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
     return fills_write(study->stream, &study->cohort, folds, &fills);
 }
 
+Status fill_rescale(Arena *arena, Study *study, Scaling scaling, Hardware hardware) {
+    bool agree = true;
+    if (scaling != scaling_in_use(study->stream))
+        TRY(study_scalings_agree(study, &agree));
+    TRY(study_use_scaling(study, scaling));
+    if (agree)
+        return STATUS_OK;
+    Filler filler = {0};
+    double seed = 0;
+    TRY(filler_read(study->stream, 0, &study->cohort.variables, &filler));
+    if (filler.method == FILL_MODEL) {
+        TRY(stream_number(study->stream, "fill.seed", 0, INT32_MAX, &seed));
+        note("this preset scales the study otherwise, so its filling networks are trained again");
+    }
+    study->fills = (Fills){0};
+    TRY(fill_study(arena, study,
+                   &(FillSettings){filler.method, filler.network.settings, (uint64_t)seed, .hardware = hardware}));
+    return fills_read(study->stream, &study->cohort, study->plan.folds, &study->fills);
+}
+
 // The model's statistics under the study's columns; those that the model does not know, or divides otherwise, are
 // unusable.
 static Status borrow_statistics(Arena *arena, const Study *study, const Model *model, const Variables *aligned) {
@@ -76,8 +98,7 @@ static Status borrow_statistics(Arena *arena, const Study *study, const Model *m
     TRY(statistics_allocate(arena, variables, folds, &statistics));
     for (int i = 0; i < folds * columns; i++) {
         int known = column_scaled_alike(variables, i % columns, aligned);
-        statistics.mean[i] = NAN;
-        statistics.sd[i] = statistics.reach[i] = 1;
+        statistics_drop_column(statistics, i);
         if (known >= 0)
             statistics_copy_column(statistics, i, model->statistics, known);
     }

@@ -1,15 +1,20 @@
 #include "prepare/normalise.h"
 
 #include "base/moments.h"
-#include "study/view.h"
+#include "prepare/outliers.h"
+#include "study/disclosure.h"
 
 #include <float.h>
 #include <math.h>
 
-// An extreme is the end of a scale, rather than one participant's value, if this many subjects reach it.
-enum { SUBJECTS_AT_A_BOUND = 10 };
+// In multiples of a column's extent. A far cell is left out of the robust statistics, and a wild one is not read at
+// all.
+enum { FAR = 4, WILD = 8 };
+
+enum { CELLS_NAMED = 3 };
 
 // The low end if `sign` is 1, and the high end if it is -1. What is never negative has a low end of at least 0.
+// An extreme is the end of a scale, rather than one participant's value, if enough subjects reach it.
 static float find_bound(const View *view, int column, float sign) {
     float least = INFINITY;
     int reached = 0;
@@ -20,37 +25,88 @@ static float find_bound(const View *view, int column, float sign) {
         reached = own < least ? 1 : reached + (own == least);
         least = fminf(least, own);
     }
-    if (isfinite(least) && reached >= SUBJECTS_AT_A_BOUND)
+    if (isfinite(least) && reached >= FEWEST_SUBJECTS)
         return sign * least;
     return sign > 0 && isfinite(least) && least >= 0 ? 0 : -sign * INFINITY;
 }
 
-// In SDs, from 3 up: all but one in 200 of the values lie within it. Skewed columns reach far in ordinary patients.
-static float find_reach(const View *view, int column, float mean, float sd, double count) {
-    for (int reach = 3;; reach++) {
-        int beyond = 0;
-        for (int row = 0; row < view->row_count; row++) {
-            float value = view_values(view, row)[column];
-            beyond += isfinite(value) && fabs((double)value - mean) > (double)reach * sd;
-        }
-        if (beyond <= count / 200)
-            return (float)reach;
-    }
+static const Span EVERYTHING = {-FLT_MAX, FLT_MAX};
+
+static bool lies_in(Span span, float value) {
+    return value >= span.low && value <= span.high;
 }
 
-static void fit_column(const View *view, int column, Statistics statistics) {
+typedef struct {
+    float mean, sd;
+    // Whole SDs, from 3 up. All but nine subjects lie within the extent, and that or all but one in 200 values within
+    // the reach. Skewed columns reach far in ordinary patients.
+    float extent, reach;
+} Spread;
+
+static Spread measure(const View *view, int column, Span span) {
     Moments moments = {0};
     for (int row = 0; row < view->row_count; row++)
-        moments_add(&moments, view_values(view, row)[column]);
+        if (lies_in(span, view_values(view, row)[column]))
+            moments_add(&moments, view_values(view, row)[column]);
     float sd = moments.count > 1 ? (float)fmin(moments_sd(moments), FLT_MAX) : 0;
-    statistics.mean[column] = moments.count > 1 ? (float)moments.mean : NAN;
-    statistics.sd[column] = isnormal(sd) ? sd : 1;
-    statistics.reach[column] = find_reach(view, column, statistics.mean[column], statistics.sd[column], moments.count);
-    statistics.bounds[2 * (ptrdiff_t)column] = find_bound(view, column, 1);
-    statistics.bounds[2 * (ptrdiff_t)column + 1] = find_bound(view, column, -1);
+    Spread spread = {moments.count > 1 ? (float)moments.mean : NAN, isnormal(sd) ? sd : 1, 0, 0};
+    for (int sds = 3; spread.extent == 0; sds++) {
+        int cells = 0, subjects = 0;
+        for (int subject = 0; subject < view->subject_count; subject++) {
+            int before = cells;
+            for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++) {
+                float value = view_values(view, row)[column];
+                cells += lies_in(span, value) && fabs((double)value - spread.mean) > (double)sds * spread.sd;
+            }
+            subjects += cells > before;
+        }
+        spread.extent = subjects < FEWEST_SUBJECTS ? (float)sds : 0;
+        if (spread.reach == 0 && (spread.extent > 0 || cells <= moments.count / 200))
+            spread.reach = (float)sds;
+    }
+    return spread;
 }
 
-static Status fit_fold(const Study *study, int fold, Statistics statistics) {
+// A fold that is too small to give a model file has nothing to hide.
+static void set_column(const View *view, int column, Spread spread, Statistics statistics) {
+    statistics.mean[column] = spread.mean;
+    statistics.sd[column] = spread.sd;
+    statistics.reach[column] = spread.reach;
+    statistics.bounds[2 * (ptrdiff_t)column] = find_bound(view, column, 1);
+    statistics.bounds[2 * (ptrdiff_t)column + 1] = find_bound(view, column, -1);
+    if (view->subject_count >= FEWEST_SUBJECTS && column_is_rare(view, column))
+        statistics_drop_column(statistics, column);
+}
+
+// `view` has that one column, and loses its far cells.
+static Status fit_column(const View *view, Statistics plain, Statistics robust) {
+    Spread spread = measure(view, 0, EVERYTHING);
+    set_column(view, 0, spread, plain);
+    Span bulk;
+    TRY(find_bulk(view, 0, &bulk));
+    bool whole = true, changed = false;
+    for (int row = 0; row < view->row_count; row++)
+        whole &= isnan(view->values[row]) || lies_in(bulk, view->values[row]);
+    Spread usual = whole ? spread : measure(view, 0, bulk);
+    for (int row = 0; row < view->row_count; row++)
+        if (fabs((double)view->values[row] - usual.mean) > (double)FAR * usual.extent * usual.sd) {
+            view->values[row] = NAN;
+            changed = true;
+        }
+    if (changed)
+        set_column(view, 0, spread = measure(view, 0, EVERYTHING), robust);
+    else
+        statistics_copy_column(robust, 0, plain, 0);
+    robust.fence[0] = isnan(robust.mean[0]) ? INFINITY : WILD * spread.extent;
+    return STATUS_OK;
+}
+
+static Statistics from_column(Statistics all, ptrdiff_t column) {
+    return (Statistics){all.mean + column,  all.sd + column,    all.bounds + 2 * column,
+                        all.reach + column, all.fence + column, all.shares};
+}
+
+static Status fit_fold(const Study *study, int fold, Statistics plain, Statistics robust) {
     SCOPED_ARENA(scratch);
     View view;
     TRY(study_view(&scratch, study, fold, PURPOSE_FIT, &view));
@@ -58,40 +114,76 @@ static Status fit_fold(const Study *study, int fold, Statistics statistics) {
         return FAIL(STATUS_BAD_DATA,
                     "%s: fold %d has no training subjects; an external cohort goes straight to ern-predict -m",
                     study->stream->source, fold);
-    int counts[MAX_CLASSES] = {0}, labelled = 0;
-    for (int row = 0; row < view.row_count; row++)
-        if (view.label[row] != NO_LABEL) {
-            counts[view.label[row]]++;
-            labelled++;
-        }
-    if (labelled == 0)
+    Names classes = view.variables->classes;
+    ClassCounts counts = view_class_counts(&view);
+    if (counts.all_subjects == 0)
         return FAIL(STATUS_BAD_DATA, "%s: no training visit of fold %d has a diagnosis", study->stream->source, fold);
-    for (int k = 0; k < view.variables->classes.count; k++) {
-        statistics.shares[k] = (float)counts[k] / (float)labelled;
-        if (counts[k] == 0)
-            note("fold %d: no training visit is %s, so models cannot learn that class", fold,
-                 view.variables->classes.items[k]);
+    class_shares(&counts, classes.count, 0, false, plain.shares);
+    class_shares(&counts, classes.count, 0, view.subject_count >= FEWEST_SUBJECTS, robust.shares);
+    for (int k = 0; k < classes.count; k++)
+        if (counts.cases[k] == 0)
+            note("fold %d: no training visit is %s, so models cannot learn that class", fold, classes.items[k]);
+    // A column is gone over many times, which is quick only if its cells lie together.
+    View single = view;
+    single.variables = &(Variables){.markers.count = 1};
+    ALLOC(&scratch, single.values, view.row_count);
+    for (int column = 0; column < column_count(view.variables); column++) {
+        for (int row = 0; row < view.row_count; row++)
+            single.values[row] = view_values(&view, row)[column];
+        TRY(fit_column(&single, from_column(plain, column), from_column(robust, column)));
     }
-    for (int column = 0; column < column_count(view.variables); column++)
-        fit_column(&view, column, statistics);
     return STATUS_OK;
 }
 
-Status normalise_study(Study *study) {
-    const Variables *variables = &study->cohort.variables;
-    Statistics statistics;
-    study_truncate(study->stream, STAGE_PLANNED);
-    TRY(statistics_allocate(study->stream->arena, variables, study->plan.folds, &statistics));
-    for (int fold = 0; fold < study->plan.folds; fold++)
-        TRY(fit_fold(study, fold, statistics_of_fold(statistics, variables, fold)));
-    for (int column = 0; column < column_count(variables); column++) {
-        int unused = 0;
-        for (int fold = 0; fold < study->plan.folds; fold++)
-            unused += isnan(statistics_of_fold(statistics, variables, fold).mean[column]) != 0;
-        if (unused)
-            note("%s has fewer than two training values in %d of %d folds, and is not used there",
-                 column_name(variables, column), unused, study->plan.folds);
+// `view` is the whole cohort, unscaled.
+static void note_column(const Study *study, const View *view, int column, Statistics robust) {
+    const Cohort *cohort = &study->cohort;
+    const char *name = column_name(view->variables, column);
+    int unused = 0, far = 0;
+    Span near = EVERYTHING, read = EVERYTHING;
+    for (int fold = 0; fold < study->plan.folds; fold++) {
+        Statistics own = statistics_of_fold(robust, view->variables, fold);
+        double mean = own.mean[column], fence = (double)own.fence[column] * own.sd[column];
+        unused += isnan(mean) != 0;
+        near = (Span){fmax(near.low, mean - fence * FAR / WILD), fmin(near.high, mean + fence * FAR / WILD)};
+        read = (Span){fmax(read.low, mean - fence), fmin(read.high, mean + fence)};
     }
-    study->statistics = statistics;
-    return statistics_write(study->stream, variables, study->plan.folds, statistics);
+    if (unused)
+        note("%s is left out of %d of %d folds, where fewer than ten training subjects have it, or differ from its "
+             "usual value",
+             name, unused, study->plan.folds);
+    for (int subject = 0; subject < view->subject_count; subject++)
+        for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++) {
+            float value = view_values(view, row)[column];
+            if (!isnan(value) && !lies_in(near, value) && far++ < CELLS_NAMED)
+                note("subject %s, month %g: %s of %g is far from the other values%s%s, and is %s, except by the "
+                     "paper's presets",
+                     cohort->subjects.items[subject], view->month[row], name, cohort_value(cohort, row, column),
+                     *divisor_name(view->variables, column) ? " over " : "", divisor_name(view->variables, column),
+                     lies_in(read, value) ? "left out of the mean and SD" : "read as missing");
+        }
+    if (far > CELLS_NAMED)
+        note("%s has %d more such values; if they are codes, give them to adni-clean --missing", name,
+             far - CELLS_NAMED);
+}
+
+Status normalise_study(Study *study) {
+    SCOPED_ARENA(scratch);
+    const Variables *variables = &study->cohort.variables;
+    int folds = study->plan.folds;
+    Statistics plain, robust;
+    study_truncate(study->stream, STAGE_PLANNED);
+    TRY(statistics_allocate(study->stream->arena, variables, folds, &plain));
+    TRY(statistics_allocate(study->stream->arena, variables, folds, &robust));
+    for (int fold = 0; fold < folds; fold++)
+        TRY(fit_fold(study, fold, statistics_of_fold(plain, variables, fold),
+                     statistics_of_fold(robust, variables, fold)));
+    View view;
+    TRY(study_view(&scratch, study, 0, PURPOSE_FUTURE, &view));
+    for (int column = 0; column < column_count(variables); column++)
+        note_column(study, &view, column, robust);
+    study->statistics = robust;
+    TRY(statistics_write(study->stream, variables, folds, plain));
+    TRY(statistics_write_robust(study->stream, variables, folds, robust));
+    return scaling_use(study->stream, SCALING_ROBUST);
 }

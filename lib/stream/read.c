@@ -1,7 +1,9 @@
 #include "base/json.h"
+#include "base/numbers.h"
 #include "stream/limits.h"
 #include "stream/safetensors.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,11 +73,11 @@ static Status take_metadata(Stream *stream, json_t *metadata, const char *kind) 
     if (json_unpack(metadata, "{s:s, s:s, s:s}", "format", &format, "version", &version, "kind", &found) != 0 ||
         strcmp(format, "taern") != 0)
         return FAIL(STATUS_BAD_DATA, "%s: is a safetensors file, but not one of this toolkit's", stream->source);
-    char known[16];
-    snprintf(known, sizeof known, "%d", STREAM_VERSION);
-    if (strcmp(version, known) != 0)
-        return FAIL(STATUS_BAD_DATA, "%s: has format version %s, and this release reads %s; upgrade the tools",
-                    stream->source, version, known);
+    double number = 0;
+    if (!number_parse(version, &number) || number < STREAM_VERSION || !isdigit((unsigned char)*version))
+        return STREAM_INVALID(stream, "\"%s\" is not a format version", version);
+    if (number > STREAM_VERSION)
+        return STREAM_NEWER(stream, "format version %s, where this one reads %d", version, STREAM_VERSION);
     if (kind && strcmp(found, kind) != 0)
         return FAIL(STATUS_BAD_DATA, "%s: is a %s, and a %s is needed here", stream->source, found, kind);
     const Names envelope = {(const char *[]){"format", "version", "digest"}, 3};

@@ -69,3 +69,8 @@ size_t tensor_bytes(const Tensor *tensor);
 // For readers of sections: the refusal of a stream whose contents contradict each other.
 #define STREAM_INVALID(stream, format, ...)                                                                            \
     FAIL(STATUS_BAD_DATA, "%s: invalid stream: " format "; make it again", (stream)->source, ##__VA_ARGS__)
+
+// The refusal of a sound stream that has something which this release does not know.
+#define STREAM_NEWER(stream, format, ...)                                                                              \
+    FAIL(STATUS_BAD_DATA, "%s: a newer version of taern wrote it, with " format "; upgrade the tools",                 \
+         (stream)->source, ##__VA_ARGS__)

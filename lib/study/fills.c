@@ -40,7 +40,7 @@ Status fills_read_method(const Stream *stream, FillMethod *method) {
         return FAIL(STATUS_BAD_DATA, "%s: the study is not filled; run adni-fill first", stream->source);
     int index = names_find((Names){METHOD_NAMES, COUNT_OF(METHOD_NAMES)}, name);
     if (index < 0)
-        return STREAM_INVALID(stream, "its filling method is unknown");
+        return STREAM_NEWER(stream, "the filling method %s", name);
     *method = (FillMethod)index;
     return STATUS_OK;
 }

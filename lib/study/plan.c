@@ -32,7 +32,7 @@ Status plan_read_task(const Stream *stream, Plan *plan) {
     const char *name = stream_text(stream, "plan.task");
     int task = name ? names_find((Names){TASK_NAMES, COUNT_OF(TASK_NAMES)}, name) : -1;
     if (task < 0)
-        return STREAM_INVALID(stream, "its task is unknown");
+        return name && *name ? STREAM_NEWER(stream, "the task %s", name) : STREAM_INVALID(stream, "it has no task");
     plan->task = (Task)task;
     TRY(stream_number(stream, "plan.landmark", 0, MAX_FOLLOW_UP_MONTHS, &plan->landmark));
     return stream_number(stream, "plan.window", 0, MAX_FOLLOW_UP_MONTHS, &plan->window);

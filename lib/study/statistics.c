@@ -2,19 +2,28 @@
 
 #include <math.h>
 
+#define ROBUST "norm.robust."
+
+static Status allocate_fences(Arena *arena, int count, float **fences) {
+    ALLOC(arena, *fences, count);
+    for (int i = 0; i < count; i++)
+        (*fences)[i] = INFINITY;
+    return STATUS_OK;
+}
+
 Status statistics_allocate(Arena *arena, const Variables *variables, int folds, Statistics *statistics) {
     ALLOC(arena, statistics->mean, folds * column_count(variables));
     ALLOC(arena, statistics->sd, folds * column_count(variables));
     ALLOC(arena, statistics->bounds, 2 * folds * column_count(variables));
     ALLOC(arena, statistics->reach, folds * column_count(variables));
     ALLOC(arena, statistics->shares, folds * variables->classes.count);
-    return STATUS_OK;
+    return allocate_fences(arena, folds * column_count(variables), &statistics->fence);
 }
 
 Statistics statistics_of_fold(Statistics all, const Variables *variables, int fold) {
     ptrdiff_t columns = column_count(variables), classes = variables->classes.count;
-    return (Statistics){all.mean + fold * columns, all.sd + fold * columns, all.bounds + 2 * fold * columns,
-                        all.reach + fold * columns, all.shares + fold * classes};
+    return (Statistics){all.mean + fold * columns,  all.sd + fold * columns,    all.bounds + 2 * fold * columns,
+                        all.reach + fold * columns, all.fence + fold * columns, all.shares + fold * classes};
 }
 
 static float *bounds_of(Statistics statistics, int column) {
@@ -25,8 +34,16 @@ void statistics_copy_column(Statistics to, int column, Statistics from, int sour
     to.mean[column] = from.mean[source];
     to.sd[column] = from.sd[source];
     to.reach[column] = from.reach[source];
+    to.fence[column] = from.fence[source];
     for (int end = 0; end < 2; end++)
         bounds_of(to, column)[end] = bounds_of(from, source)[end];
+}
+
+void statistics_drop_column(Statistics statistics, int column) {
+    statistics.mean[column] = NAN;
+    statistics.sd[column] = statistics.reach[column] = 1;
+    statistics.fence[column] = bounds_of(statistics, column)[1] = INFINITY;
+    bounds_of(statistics, column)[0] = -INFINITY;
 }
 
 float statistics_excess(Statistics statistics, int column, float z) {
@@ -51,27 +68,83 @@ float statistics_unscale(Statistics statistics, int column, float z) {
     return clamp(mean + z * sd, bounds[0], bounds[1]);
 }
 
+Scaling scaling_in_use(const Stream *stream) {
+    return stream_text(stream, ROBUST "used") ? SCALING_ROBUST : SCALING_PLAIN;
+}
+
+Status scaling_use(Stream *stream, Scaling scaling) {
+    stream_remove(stream, ROBUST "used");
+    return scaling == SCALING_ROBUST ? stream_set_text(stream, ROBUST "used", "yes") : STATUS_OK;
+}
+
+bool scaling_has_choice(const Stream *stream) {
+    return stream_find(stream, ROBUST "mean");
+}
+
+void scaling_remove_choice(Stream *stream) {
+    stream_remove(stream, ROBUST);
+}
+
+enum { FENCE_PART = 5, PART_COUNT };
+
+typedef struct {
+    char name[32];
+    Shape shape;
+    float **values;
+} Part;
+
+static Part part_of(Statistics *statistics, Scaling scaling, const Variables *variables, int folds, int index) {
+    static const char *const NAMES[PART_COUNT] = {"mean", "sd", "bounds", "reach", "shares", "fence"};
+    Shape by_column = SHAPE(folds, column_count(variables));
+    Part parts[PART_COUNT] = {{"", by_column, &statistics->mean},
+                              {"", by_column, &statistics->sd},
+                              {"", SHAPE(folds, column_count(variables), 2), &statistics->bounds},
+                              {"", by_column, &statistics->reach},
+                              {"", SHAPE(folds, variables->classes.count), &statistics->shares},
+                              {"", by_column, &statistics->fence}};
+    snprintf(parts[index].name, sizeof parts->name, "%s%s", scaling == SCALING_ROBUST ? ROBUST : "norm.", NAMES[index]);
+    return parts[index];
+}
+
+static Status write_as(Stream *stream, Scaling scaling, const Variables *variables, int folds, Statistics statistics) {
+    bool fenced = false;
+    for (int i = 0; i < folds * column_count(variables); i++)
+        fenced |= isfinite(statistics.fence[i]) != 0;
+    for (int i = 0; i < FENCE_PART + fenced; i++) {
+        Part part = part_of(&statistics, scaling, variables, folds, i);
+        TRY(stream_put(stream, part.name, TYPE_F32, part.shape, *part.values));
+    }
+    return STATUS_OK;
+}
+
 Status statistics_write(Stream *stream, const Variables *variables, int folds, Statistics statistics) {
-    TRY(stream_put(stream, "norm.mean", TYPE_F32, SHAPE(folds, column_count(variables)), statistics.mean));
-    TRY(stream_put(stream, "norm.sd", TYPE_F32, SHAPE(folds, column_count(variables)), statistics.sd));
-    TRY(stream_put(stream, "norm.bounds", TYPE_F32, SHAPE(folds, column_count(variables), 2), statistics.bounds));
-    TRY(stream_put(stream, "norm.reach", TYPE_F32, SHAPE(folds, column_count(variables)), statistics.reach));
-    return stream_put(stream, "norm.shares", TYPE_F32, SHAPE(folds, variables->classes.count), statistics.shares);
+    return write_as(stream, SCALING_PLAIN, variables, folds, statistics);
+}
+
+Status statistics_write_robust(Stream *stream, const Variables *variables, int folds, Statistics statistics) {
+    return write_as(stream, SCALING_ROBUST, variables, folds, statistics);
 }
 
 Status statistics_read(const Stream *stream, const Variables *variables, int folds, Statistics *statistics) {
+    return statistics_read_as(stream, scaling_in_use(stream), variables, folds, statistics);
+}
+
+Status statistics_read_as(const Stream *stream, Scaling scaling, const Variables *variables, int folds,
+                          Statistics *statistics) {
     if (!stream_find(stream, "norm.mean"))
         return FAIL(STATUS_BAD_DATA, "%s: the study has no statistics; run adni-norm first", stream->source);
     int columns = column_count(variables), classes = variables->classes.count;
-    TRY(stream_get(stream, "norm.mean", TYPE_F32, SHAPE(folds, columns), &statistics->mean));
-    TRY(stream_get(stream, "norm.sd", TYPE_F32, SHAPE(folds, columns), &statistics->sd));
-    TRY(stream_get(stream, "norm.bounds", TYPE_F32, SHAPE(folds, columns, 2), &statistics->bounds));
-    TRY(stream_get(stream, "norm.reach", TYPE_F32, SHAPE(folds, columns), &statistics->reach));
-    TRY(stream_get(stream, "norm.shares", TYPE_F32, SHAPE(folds, classes), &statistics->shares));
+    for (int i = 0; i < PART_COUNT; i++) {
+        Part part = part_of(statistics, scaling, variables, folds, i);
+        TRY(i == FENCE_PART && !stream_find(stream, part.name)
+                ? allocate_fences(stream->arena, folds * columns, part.values)
+                : stream_get(stream, part.name, TYPE_F32, part.shape, part.values));
+    }
     bool valid = true;
     for (int i = 0; i < folds * columns; i++)
         valid &= !isinf(statistics->mean[i]) && isnormal(statistics->sd[i]) && statistics->sd[i] > 0 &&
-                 statistics->reach[i] >= 1 && bounds_of(*statistics, i)[0] <= bounds_of(*statistics, i)[1];
+                 statistics->reach[i] >= 1 && statistics->fence[i] >= 1 &&
+                 bounds_of(*statistics, i)[0] <= bounds_of(*statistics, i)[1];
     for (int i = 0; i < folds * classes; i++)
         valid &= statistics->shares[i] >= 0 && statistics->shares[i] <= 1;
     for (int fold = 0; fold < folds; fold++) {

@@ -3,10 +3,14 @@
 
 #include "study/cohort.h"
 
+// A study has both. They are the same but for wild cells, which robust scaling leaves out.
+typedef enum { SCALING_PLAIN, SCALING_ROBUST } Scaling;
+
 typedef struct {
-    float *mean, *sd; // [columns] of volumes over ICV; a NaN mean marks a column with too few values to be used
+    float *mean, *sd; // [columns] of volumes over ICV; a NaN mean marks a column with too few subjects to be used
     float *bounds;    // [columns, 2] the ends of each scale, as far as training shows them; else infinite
     float *reach;     // [columns] the whole number of SDs that nearly all training values lie within
+    float *fence;     // [columns] in SDs: a value past it is read as missing. Infinite under plain scaling
     float *shares;    // [classes] of the labelled visits
 } Statistics;
 
@@ -16,6 +20,8 @@ Statistics statistics_of_fold(Statistics all, const Variables *variables, int fo
 
 void statistics_copy_column(Statistics to, int column, Statistics from, int source);
 
+void statistics_drop_column(Statistics statistics, int column);
+
 // How many doublings a z-score lies past its column's reach, or 0. Past 1 it is far outside the training data.
 float statistics_excess(Statistics statistics, int column, float z);
 
@@ -24,5 +30,15 @@ float statistics_bound(Statistics statistics, int column, float z);
 // From a z-score to the column's units, within its bounds.
 float statistics_unscale(Statistics statistics, int column, float z);
 
+// The scaling that a stream's fills and models are in, and that statistics_read gives.
+Scaling scaling_in_use(const Stream *stream);
+Status scaling_use(Stream *stream, Scaling scaling);
+// Streams of the first release have none, and a stream with a model's statistics has no second set.
+bool scaling_has_choice(const Stream *stream);
+void scaling_remove_choice(Stream *stream);
+
 Status statistics_write(Stream *stream, const Variables *variables, int folds, Statistics statistics);
+Status statistics_write_robust(Stream *stream, const Variables *variables, int folds, Statistics statistics);
 Status statistics_read(const Stream *stream, const Variables *variables, int folds, Statistics *statistics);
+Status statistics_read_as(const Stream *stream, Scaling scaling, const Variables *variables, int folds,
+                          Statistics *statistics);

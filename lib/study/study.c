@@ -21,6 +21,13 @@ Status study_load(Arena *arena, const char *path, Stage stage, Study *study) {
     return study_read(stream, stage, study);
 }
 
+Status study_use_scaling(Study *study, Scaling scaling) {
+    if (!scaling_has_choice(study->stream))
+        return STATUS_OK;
+    TRY(scaling_use(study->stream, scaling));
+    return statistics_read(study->stream, &study->cohort.variables, study_folds(study), &study->statistics);
+}
+
 void study_truncate(Stream *stream, Stage stage) {
     static const struct {
         const char *prefix;

@@ -19,6 +19,9 @@ typedef struct {
 Status study_read(Stream *stream, Stage stage, Study *study);
 Status study_load(Arena *arena, const char *path, Stage stage, Study *study);
 
+// Has a normalised study go on in this scaling, if it has the choice. Its fills may then be out of date.
+Status study_use_scaling(Study *study, Scaling scaling);
+
 // Drops what was made from the sections up to this stage, before a tool replaces it.
 void study_truncate(Stream *stream, Stage stage);
 

@@ -1,6 +1,7 @@
 #include "study/view.h"
 
 #include <math.h>
+#include <string.h>
 
 // Far enough out to be flagged as unlike the training data, and near enough to keep sums finite.
 #define LARGEST_Z_SCORE 1e4F
@@ -29,19 +30,25 @@ void view_observed_levels(const View *view, int row, float *levels) {
         levels[classes + marker] = view_values(view, row)[marker];
 }
 
+static bool is_wild(Statistics statistics, int column, float value) {
+    return statistics.mean && fabsf(value - statistics.mean[column]) / statistics.sd[column] > statistics.fence[column];
+}
+
 // `latest` has each marker's latest positive value, which is what a volume is divided by.
-static void convert_values(const View *view, const float *raw, float *latest, float *values) {
+static void convert_values(const View *view, const float *raw, float *latest, int row) {
     const Variables *variables = view->variables;
     for (int marker = 0; marker < variables->markers.count; marker++)
-        latest[marker] = raw[marker] > 0 ? raw[marker] : latest[marker];
+        if (raw[marker] > 0 && (variables->divisor[marker] >= 0 || !is_wild(view->statistics, marker, raw[marker])))
+            latest[marker] = raw[marker];
     for (int column = 0; column < column_count(variables); column++) {
         int divisor = column < variables->markers.count ? variables->divisor[column] : -1;
         float value = divisor < 0 ? raw[column] : raw[column] / latest[divisor];
         if (view->statistics.mean) {
             value = (value - view->statistics.mean[column]) / view->statistics.sd[column];
+            view_wild(view, row)[column] = fabsf(value) > view->statistics.fence[column];
             value = fabsf(value) > LARGEST_Z_SCORE ? copysignf(LARGEST_Z_SCORE, value) : value;
         }
-        values[column] = value;
+        view_values(view, row)[column] = view_wild(view, row)[column] ? NAN : value;
     }
 }
 
@@ -61,7 +68,7 @@ static void copy_subject(const Study *study, int fold, Purpose purpose, int inde
         view->month[row] = cohort->month[visit];
         view->label[row] = is_seen ? cohort->label[visit] : NO_LABEL;
         if (is_seen)
-            convert_values(view, cohort->values + (ptrdiff_t)visit * columns, latest, view_values(view, row));
+            convert_values(view, cohort->values + (ptrdiff_t)visit * columns, latest, row);
         for (int column = 0; !is_seen && column < columns; column++)
             view_values(view, row)[column] = NAN;
         const float *fills = study->fills.values ? fills_row(&study->fills, cohort, fold, subject, visit) : NULL;
@@ -94,6 +101,7 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
     ALLOC(arena, view->label, view->row_count);
     ALLOC(arena, view->values, (size_t)view->row_count * (size_t)column_count(view->variables));
     ALLOC(arena, view->levels, (size_t)view->row_count * (size_t)level_count(view->variables));
+    ALLOC(arena, view->wild, (size_t)view->row_count * (size_t)column_count(view->variables));
     float *latest = NULL;
     ALLOC(arena, latest, view->variables->markers.count);
     for (int index = 0; index < view->subject_count; index++)
@@ -103,6 +111,32 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
 
 Status study_view(Arena *arena, const Study *study, int fold, Purpose purpose, View *view) {
     return study_view_part(arena, study, fold, purpose, 0, study->cohort.subjects.count, view);
+}
+
+static bool same_floats(const float *a, const float *b, int count) {
+    return memcmp(a, b, (size_t)count * sizeof *a) == 0;
+}
+
+Status study_scalings_agree(const Study *study, bool *agree) {
+    *agree = true;
+    if (!scaling_has_choice(study->stream))
+        return STATUS_OK;
+    const Variables *variables = &study->cohort.variables;
+    int folds = study_folds(study), columns = column_count(variables);
+    Study robust = {.cohort = study->cohort, .plan = study->plan};
+    Statistics plain, *other = &robust.statistics;
+    TRY(statistics_read_as(study->stream, SCALING_PLAIN, variables, folds, &plain));
+    TRY(statistics_read_as(study->stream, SCALING_ROBUST, variables, folds, other));
+    *agree = same_floats(plain.mean, other->mean, folds * columns) &&
+             same_floats(plain.sd, other->sd, folds * columns) &&
+             same_floats(plain.shares, other->shares, folds * variables->classes.count);
+    for (int fold = 0; *agree && fold < folds; fold++) {
+        SCOPED_ARENA(scratch);
+        View view;
+        TRY(study_view(&scratch, &robust, fold, PURPOSE_FUTURE, &view));
+        *agree = !memchr(view.wild, true, (size_t)view.row_count * (size_t)columns);
+    }
+    return STATUS_OK;
 }
 
 int view_last_label(const View *view, int subject, int rows) {

@@ -27,6 +27,7 @@ typedef struct {
     int32_t *label;   // [rows]
     float *values;    // [rows, columns] volumes over ICV, all z-scored once there are statistics; NaN if not observed
     float *levels;    // [rows, levels] observed or filled; NaN if neither, and in rows that are not inputs
+    bool *wild;       // [rows, columns] observed past the fence, and so NaN among the values
 } View;
 
 Status study_view(Arena *arena, const Study *study, int fold, Purpose purpose, View *view);
@@ -41,6 +42,13 @@ static inline float *view_values(const View *view, int row) {
 static inline float *view_levels(const View *view, int row) {
     return view->levels + (ptrdiff_t)row * level_count(view->variables);
 }
+
+static inline bool *view_wild(const View *view, int row) {
+    return view->wild + (ptrdiff_t)row * column_count(view->variables);
+}
+
+// Whether the study's two scalings give the same views, as they do unless it has wild cells or a rare class.
+Status study_scalings_agree(const Study *study, bool *agree);
 
 // Sets a row of levels to what was observed.
 void view_observed_levels(const View *view, int row, float *levels);

@@ -55,7 +55,7 @@ static Status align_values(Arena *arena, const Cohort *cohort, Cohort *aligned) 
 }
 
 typedef struct {
-    int values, far;
+    int values, far, wild;
 } Usage;
 
 static Status count_usage(const Study *aligned, int first, Usage *usage) {
@@ -63,11 +63,20 @@ static Status count_usage(const Study *aligned, int first, Usage *usage) {
     View view;
     TRY(study_view_part(&scratch, aligned, 0, PURPOSE_FUTURE, first,
                         min_int(first + SUBJECTS_AT_ONCE, aligned->cohort.subjects.count), &view));
-    for (int row = 0; row < view.row_count; row++)
-        for (int column = 0; column < column_count(view.variables); column++) {
-            usage[column].values += !isnan(view_values(&view, row)[column]);
-            usage[column].far += statistics_excess(view.statistics, column, view_values(&view, row)[column]) > 1;
-        }
+    for (int subject = 0; subject < view.subject_count; subject++)
+        for (int row = view.offsets[subject]; row < view.offsets[subject + 1]; row++)
+            for (int column = 0; column < column_count(view.variables); column++) {
+                bool wild = view_wild(&view, row)[column];
+                float z = view_values(&view, row)[column];
+                usage[column].values += wild || !isnan(z);
+                usage[column].far += wild || statistics_excess(view.statistics, column, z) > 1;
+                if (wild && usage[column].wild++ == 0)
+                    note("subject %s, month %g: %s of %g is far from the model's values, and is read as missing, as "
+                         "are any more like it",
+                         aligned->cohort.subjects.items[first + subject], view.month[row],
+                         column_name(view.variables, column),
+                         cohort_value(&aligned->cohort, aligned->cohort.offsets[first] + row, column));
+            }
     return STATUS_OK;
 }
 
@@ -95,7 +104,9 @@ static Status report_columns(const Variables *given, const Study *aligned) {
     for (int first = 0; first < aligned->cohort.subjects.count; first += SUBJECTS_AT_ONCE)
         TRY(count_usage(aligned, first, usage));
     for (int column = 0; column < column_count(known); column++) {
-        Names *list = &lists[usage[column].values ? USED : units_may_differ(known, column, given) ? UNLIKE : LACKING];
+        Names *list = &lists[usage[column].values > usage[column].wild ? USED
+                             : units_may_differ(known, column, given)  ? UNLIKE
+                                                                       : LACKING];
         list->items[list->count++] = column_name(known, column);
         if (usage[column].far)
             TAKE(lists[FAR].items[lists[FAR].count++],

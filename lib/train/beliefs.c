@@ -19,7 +19,10 @@ static History read_history(const View *view, int subject, int prefix) {
     for (int column = 0; column < column_count(view->variables); column++) {
         float z = view_last_value(view, subject, prefix, column);
         history.observed |= !isnan(z) && column < view->variables->markers.count;
-        excess += powf(statistics_excess(view->statistics, column, z), 2);
+        int row = view->offsets[subject] + prefix - 1;
+        while (row > view->offsets[subject] && isnan(view_values(view, row)[column]) && !view_wild(view, row)[column])
+            row--;
+        excess += view_wild(view, row)[column] ? INFINITY : powf(statistics_excess(view->statistics, column, z), 2);
     }
     history.familiarity = expf(-excess * excess / 8);
     return history;
@@ -56,6 +59,8 @@ Status beliefs_form(Arena *arena, const Forecaster *forecaster, const Calibratio
     for (int subject = 0; subject < view->subject_count; subject++) {
         History history = read_history(view, subject, view->cut[subject]);
         bool answerable = history.observed && (!history.foreign || forecaster->settings.method == METHOD_CONSTANT);
+        // Nobody converts from the last class, and training leaves such subjects out.
+        answerable &= view->task != TASK_CONVERT || history.label != view->variables->classes.count - 1;
         for (int q = questions->first[subject]; q < questions->first[subject + 1]; q++) {
             const float *answer = answer_row(answers, q);
             float *p = beliefs->probability + (ptrdiff_t)q * classes, vacuity = answer[answers->width - 1];

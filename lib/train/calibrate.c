@@ -1,3 +1,4 @@
+#include "study/disclosure.h"
 #include "train/conformal.h"
 
 #include <math.h>
@@ -46,20 +47,8 @@ static void fit_scaling(const Settings *settings, const Beliefs *beliefs, int co
     }
 }
 
-// Of the visits that are forecast, which are later and so worse than visits at large; with one more of each class.
-static void count_shares(const Beliefs *beliefs, int count, float *shares) {
-    int total = beliefs->classes, counts[MAX_CLASSES] = {0};
-    for (int q = 0; q < count; q++)
-        if (beliefs->truth[q] != NO_LABEL) {
-            counts[beliefs->truth[q]]++;
-            total++;
-        }
-    for (int k = 0; k < beliefs->classes; k++)
-        shares[k] = (float)(counts[k] + 1) / (float)total;
-}
-
 Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *view, const Questions *questions,
-                       const Answers *answers, Calibration *calibration) {
+                       const Answers *answers, bool pooled, Calibration *calibration) {
     SCOPED_ARENA(scratch);
     Beliefs beliefs;
     TRY(beliefs_form(&scratch, forecaster, NULL, view, questions, answers, &beliefs));
@@ -69,10 +58,15 @@ Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *v
     ALLOC(arena, calibration->set_limits, SET_LEVELS);
     ALLOC(arena, calibration->half_widths, markers * (HORIZON_BANDS + 1) * INTERVAL_LEVELS);
     calibration->scaling[0] = 1;
-    if (forecaster->settings.calibrate)
+    ClassCounts counts = {0};
+    for (int subject = 0; subject < view->subject_count; subject++)
+        for (int q = questions->first[subject]; q < questions->first[subject + 1]; q++)
+            class_counts_add(&counts, subject, beliefs.truth[q]);
+    if (forecaster->settings.calibrate && (!pooled || counts.all_subjects >= FEWEST_SUBJECTS))
         fit_scaling(&forecaster->settings, &beliefs, questions->count, calibration);
-    count_shares(&beliefs, questions->count, calibration->shares);
+    // Of the visits that are forecast, which are later and so worse than visits at large.
+    class_shares(&counts, beliefs.classes, 1, pooled, calibration->shares);
     TRY(beliefs_form(&scratch, forecaster, calibration, view, questions, answers, &beliefs));
-    TRY(conformal_set_limits(view, questions, &beliefs, calibration->set_limits));
-    return conformal_half_widths(view, questions, answers, markers, calibration->half_widths);
+    TRY(conformal_set_limits(view, questions, &beliefs, pooled, calibration->set_limits));
+    return conformal_half_widths(view, questions, answers, markers, pooled, calibration->half_widths);
 }

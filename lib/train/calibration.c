@@ -22,32 +22,32 @@ typedef struct {
     float **values;
 } Part;
 
-static Part calibration_part(Arena *arena, int fold, Task task, const Variables *variables, Calibration *calibration,
-                             int index) {
+static Part calibration_part(Arena *arena, const char *group, int fold, Task task, const Variables *variables,
+                             Calibration *calibration, int index) {
     int classes = task_classes(task, variables).count, markers = task_markers(task, variables).count;
     Part parts[PART_COUNT] = {
         {"scaling", SHAPE(1 + classes), &calibration->scaling},
         {"shares", SHAPE(classes), &calibration->shares},
         {"set_limits", SHAPE(SET_LEVELS), &calibration->set_limits},
         {"half_widths", SHAPE(markers, HORIZON_BANDS + 1, INTERVAL_LEVELS), &calibration->half_widths}};
-    parts[index].name = arena_printf(arena, "model.%d.calibration.%s", fold, parts[index].name);
+    parts[index].name = arena_printf(arena, "model.%d.%s.%s", fold, group, parts[index].name);
     return parts[index];
 }
 
-Status calibration_write(Stream *stream, int fold, Task task, const Variables *variables,
+Status calibration_write(Stream *stream, const char *group, int fold, Task task, const Variables *variables,
                          const Calibration *calibration) {
     Calibration copy = *calibration;
     for (int i = 0; i < PART_COUNT; i++) {
-        Part part = calibration_part(stream->arena, fold, task, variables, &copy, i);
+        Part part = calibration_part(stream->arena, group, fold, task, variables, &copy, i);
         TRY(part.name ? stream_put(stream, part.name, TYPE_F32, part.shape, *part.values) : STATUS_FAILURE);
     }
     return STATUS_OK;
 }
 
-Status calibration_read(const Stream *stream, int fold, Task task, const Variables *variables,
+Status calibration_read(const Stream *stream, const char *group, int fold, Task task, const Variables *variables,
                         Calibration *calibration) {
     for (int i = 0; i < PART_COUNT; i++) {
-        Part part = calibration_part(stream->arena, fold, task, variables, calibration, i);
+        Part part = calibration_part(stream->arena, group, fold, task, variables, calibration, i);
         TRY(part.name ? stream_get(stream, part.name, TYPE_F32, part.shape, part.values) : STATUS_FAILURE);
         for (size_t j = 0; j < tensor_bytes(stream_find(stream, part.name)) / sizeof(float); j++)
             if (!(fabsf((*part.values)[j]) < 1e30F))

@@ -17,13 +17,17 @@ typedef struct {
     float *half_widths; // [markers, HORIZON_BANDS + 1, INTERVAL_LEVELS] in SDs
 } Calibration;
 
+// If `pooled`, no number in it rests on fewer than ten subjects.
 Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *view, const Questions *questions,
-                       const Answers *answers, Calibration *calibration);
+                       const Answers *answers, bool pooled, Calibration *calibration);
 
 void calibration_apply(const Calibration *calibration, int classes, float *probability);
 float calibration_set_limit(const Calibration *calibration, double coverage);
 
-Status calibration_write(Stream *stream, int fold, Task task, const Variables *variables,
+#define CALIBRATION_IN_USE "calibration"
+#define CALIBRATION_FOR_FILE "pooled"
+
+Status calibration_write(Stream *stream, const char *group, int fold, Task task, const Variables *variables,
                          const Calibration *calibration);
-Status calibration_read(const Stream *stream, int fold, Task task, const Variables *variables,
+Status calibration_read(const Stream *stream, const char *group, int fold, Task task, const Variables *variables,
                         Calibration *calibration);

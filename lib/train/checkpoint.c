@@ -3,9 +3,49 @@
 #include "stream/safetensors.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+typedef struct {
+    const char *path;
+    int descriptor;
+} Lock;
+
+static void release_lock(void *object) {
+    const Lock *lock = object;
+    unlink(lock->path);
+    close(lock->descriptor);
+}
+
+// Each save replaces the checkpoint's file, so the lock is on a hidden one beside it.
+Status checkpoint_lock(Arena *arena, const char *path) {
+    Lock *lock = NULL;
+    ALLOC(arena, lock, 1);
+    char *resolved = realpath(path, NULL);
+    TRY(arena_defer(arena, free, resolved));
+    const char *target = resolved ? resolved : path, *name = basename(target);
+    TAKE(lock->path, arena_printf(arena, "%.*s.taern-lock-%s", (int)(name - target), target, name));
+    for (;; close(lock->descriptor)) {
+        if ((lock->descriptor = open(lock->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) < 0)
+            return FAIL(STATUS_FAILURE, "%s: cannot write: %s", path, strerror(errno));
+        int error = flock(lock->descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+        if (error == EWOULDBLOCK) {
+            close(lock->descriptor);
+            return FAIL(STATUS_FAILURE, "%s: is in use by another run; give each run a checkpoint of its own", path);
+        }
+        if (error)
+            note("%s: cannot be locked (%s); see that no other run uses it", path, strerror(error));
+        // A run that was just ending may have removed the file that is now locked.
+        struct stat held;
+        if (fstat(lock->descriptor, &held) != 0 || held.st_nlink > 0)
+            return arena_defer(arena, release_lock, lock);
+    }
+}
 
 enum { PART_COUNT = 4 };
 
@@ -54,7 +94,8 @@ Status checkpoint_resume(const char *path, const char *identity, Trainee *traine
     TRY(stream_load(&scratch, path, "checkpoint", &stream));
     const char *found = stream_text(stream, "checkpoint.identity");
     if (!found || strcmp(found, identity) != 0)
-        return FAIL(STATUS_BAD_DATA, "%s: was made from other data or settings; remove it to start afresh", path);
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: was made from other data or settings, or by a newer version; remove it to start afresh", path);
     for (int i = 0; i < count; i++)
         for (int part = 0; part < PART_COUNT; part++) {
             Tensor tensor = trainee_part(&scratch, &trainees[i], i, part);

@@ -3,6 +3,9 @@
 
 #include "train/trainee.h"
 
+// Keeps other runs off the checkpoint until the arena is released, and fails if one has it.
+Status checkpoint_lock(Arena *arena, const char *path);
+
 Status checkpoint_save(const char *path, const char *identity, const Trainee *trainees, int count);
 
 // Leaves the trainees as they are if there is no such file yet, but makes sure that one can be written.

@@ -1,5 +1,7 @@
 #include "train/conformal.h"
 
+#include "study/disclosure.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,6 +13,7 @@ static const float BAND_MIDDLES[HORIZON_BANDS] = {6, 12, 24, 39, 64, 110};
 
 typedef struct {
     float error, weight;
+    int subject;
 } Weighted;
 
 static int compare_errors(const void *a, const void *b) {
@@ -18,9 +21,56 @@ static int compare_errors(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+// The end of the shortest run of errors from `first` that has enough subjects, or 0 if there is none.
+static int run_end(const Weighted *errors, int first, int count) {
+    int subjects[FEWEST_SUBJECTS], found = 0;
+    for (int i = first; i < count; i++) {
+        int at = 0;
+        while (at < found && subjects[at] != errors[i].subject)
+            at++;
+        subjects[at] = errors[i].subject;
+        if (at == found && ++found == FEWEST_SUBJECTS)
+            return i + 1;
+    }
+    return 0;
+}
+
+// An exact quantile is one subject's error. Microaggregation puts means of runs of sorted errors in their place, and
+// quantiles lie on lines between those. Past the last mean they go to `beyond`, or if that is 0 follow an exponential
+// tail.
+static void pool_quantiles(const Weighted *errors, int count, double step, int levels, float beyond, float *quantiles) {
+    double below = 0, middle = 0, mean = 0;
+    int level = 0;
+    for (int first = 0, end = run_end(errors, 0, count), next = 0; end; first = end, end = next) {
+        next = run_end(errors, end, count);
+        double weight = 0, sum = 0;
+        for (int i = first; i < (next ? end : count); i++) {
+            weight += errors[i].weight;
+            sum += (double)errors[i].weight * errors[i].error;
+        }
+        double to_middle = below + (weight + weight / ((next ? end : count) - first)) / 2, to_mean = sum / weight;
+        for (; level < levels && (level + 1) * step <= to_middle; level++)
+            quantiles[level] = (float)(mean + (to_mean - mean) * ((level + 1) * step - middle) / (to_middle - middle));
+        below += weight;
+        middle = to_middle;
+        mean = to_mean;
+    }
+    for (double total = (levels + 1) * step; level < levels; level++) {
+        double at = (level + 1) * step;
+        quantiles[level] = at > below ? beyond : (float)(mean + (beyond - mean) * (at - middle) / (below - middle));
+        if (beyond == 0 && below > 0)
+            quantiles[level] = (float)(mean * log1p(-at / total) / log1p(-middle / total));
+    }
+}
+
 // quantiles[i] is the least error with (i + 1) * step of weight at or below it, or `beyond` if there is none.
-static void take_quantiles(Weighted *errors, int count, double step, int levels, float beyond, float *quantiles) {
+static void take_quantiles(Weighted *errors, int count, double step, int levels, float beyond, bool pooled,
+                           float *quantiles) {
     qsort(errors, (size_t)count, sizeof *errors, compare_errors);
+    if (pooled) {
+        pool_quantiles(errors, count, step, levels, beyond, quantiles);
+        return;
+    }
     double below = 0;
     for (int level = 0, taken = 0; level < levels; level++) {
         while (taken < count && below < (level + 1) * step)
@@ -29,7 +79,8 @@ static void take_quantiles(Weighted *errors, int count, double step, int levels,
     }
 }
 
-Status conformal_set_limits(const View *view, const Questions *questions, const Beliefs *beliefs, float *limits) {
+Status conformal_set_limits(const View *view, const Questions *questions, const Beliefs *beliefs, bool pooled,
+                            float *limits) {
     SCOPED_ARENA(scratch);
     Weighted *errors = NULL;
     ALLOC(&scratch, errors, questions->count);
@@ -38,18 +89,19 @@ Status conformal_set_limits(const View *view, const Questions *questions, const 
         int first = count;
         for (ptrdiff_t q = questions->first[subject]; q < questions->first[subject + 1]; q++)
             if (beliefs->truth[q] != NO_LABEL)
-                errors[count++].error = 1 - beliefs->probability[q * beliefs->classes + beliefs->truth[q]];
+                errors[count++] =
+                    (Weighted){1 - beliefs->probability[q * beliefs->classes + beliefs->truth[q]], 0, subject};
         for (int i = first; i < count; i++)
             errors[i].weight = 1 / (float)(count - first);
         subjects += count > first;
     }
     // Subjects are what is exchangeable, so each weighs 1, and so does the unseen one that might be worse than all.
-    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, limits);
+    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, pooled, limits);
     // That covers the average subject. The average visit is further off and harder, and must be covered too.
     float by_visit[SET_LEVELS];
     for (int i = 0; i < count; i++)
         errors[i].weight = (float)subjects / (float)count;
-    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, by_visit);
+    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, pooled, by_visit);
     for (int level = 0; level < SET_LEVELS; level++)
         limits[level] = fmaxf(limits[level], by_visit[level]);
     return STATUS_OK;
@@ -74,7 +126,7 @@ static int collect_errors(const View *view, const Questions *questions, const An
             float error = view_values(view, question->row)[marker] -
                           answer_row(answers, q)[view->variables->classes.count + marker];
             if (band >= low && band <= high && !isnan(error))
-                errors[count++] = (Weighted){fabsf(error), 1};
+                errors[count++] = (Weighted){fabsf(error), 1, subject};
         }
     }
     return count;
@@ -89,7 +141,7 @@ static float normal_half_width(double coverage) {
 }
 
 Status conformal_half_widths(const View *view, const Questions *questions, const Answers *answers, int markers,
-                             float *widths) {
+                             bool pooled, float *widths) {
     SCOPED_ARENA(scratch);
     Weighted *errors = NULL;
     ALLOC(&scratch, errors, questions->count);
@@ -97,11 +149,14 @@ Status conformal_half_widths(const View *view, const Questions *questions, const
         for (int band = 0; band <= UNSEEN_BAND; band++, widths += INTERVAL_LEVELS) {
             // A thin band borrows from its neighbours.
             int count = 0, last = max_int(band, HORIZON_BANDS - 1);
-            for (int reach = 0; count < FEWEST_ERRORS && reach < (band == UNSEEN_BAND ? 1 : HORIZON_BANDS); reach++)
+            bool thin = true;
+            for (int reach = 0; thin && reach < (band == UNSEEN_BAND ? 1 : HORIZON_BANDS); reach++) {
                 count =
                     collect_errors(view, questions, answers, marker, band - reach, min_int(band + reach, last), errors);
-            take_quantiles(errors, count, (count + 1.0) / (INTERVAL_LEVELS + 1), INTERVAL_LEVELS, 0, widths);
-            for (int level = 0; count < FEWEST_ERRORS && level < INTERVAL_LEVELS; level++)
+                thin = count < FEWEST_ERRORS || (pooled && !run_end(errors, 0, count));
+            }
+            take_quantiles(errors, count, (count + 1.0) / (INTERVAL_LEVELS + 1), INTERVAL_LEVELS, 0, pooled, widths);
+            for (int level = 0; thin && level < INTERVAL_LEVELS; level++)
                 widths[level] = normal_half_width((level + 1.0) / (INTERVAL_LEVELS + 1));
         }
     return STATUS_OK;

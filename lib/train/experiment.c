@@ -10,6 +10,36 @@
 
 enum { DRAW_FOLDS, DRAW_TRIALS };
 
+// Forecasts are learnt from changes of diagnosis. Without one, a model would only repeat its input, or guess.
+static Status check_labels(const Study *study, int fold) {
+    SCOPED_ARENA(scratch);
+    View view;
+    TRY(study_view(&scratch, study, fold, PURPOSE_BAG, &view));
+    int repeated = 0, early = 0, late = 0;
+    for (int subject = 0; subject < view.subject_count; subject++)
+        for (int i = 0, first = NO_LABEL; i < view.inputs[subject]; i++) {
+            int label = view.label[view.offsets[subject] + i];
+            if (label == NO_LABEL)
+                continue;
+            if (first != NO_LABEL && label != first)
+                return STATUS_OK;
+            *(first != NO_LABEL ? &repeated : i < view.cut[subject] ? &early : &late) += 1;
+            first = label;
+        }
+    if (repeated > (early + late) / 10)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: no subject's diagnosis ever changes in the training data of fold %d, so there is no "
+                    "progression to learn; the label must be the diagnosis at each visit, not at baseline or ever",
+                    study->stream->source, fold);
+    // One diagnosis at the end of each follow-up can still be forecast from the markers before it.
+    if (late > early)
+        return STATUS_OK;
+    return FAIL(STATUS_BAD_DATA,
+                "%s: the training subjects of fold %d have a diagnosis only at baseline, so there is no later one to "
+                "learn from; give the diagnosis at each visit",
+                study->stream->source, fold);
+}
+
 static Status check_study(const Study *study, const Experiment *experiment) {
     const char *source = study->stream->source;
     if (stream_text(study->stream, "fill.borrowed"))
@@ -22,7 +52,11 @@ static Status check_study(const Study *study, const Experiment *experiment) {
     if (!forecaster_reads_fills(&experiment->settings, study->fills.method) &&
         experiment->settings.method != METHOD_CONSTANT)
         note("the study's filling looks ahead, which this model may not; it carries values forward instead");
-    return study_check_fold(study, experiment->fold);
+    TRY(study_check_fold(study, experiment->fold));
+    for (int fold = 0; fold < study->plan.folds; fold++)
+        if (experiment->fold == ALL_FOLDS || experiment->fold == fold)
+            TRY(check_labels(study, fold));
+    return STATUS_OK;
 }
 
 static Status plan_fittings(Arena *arena, const Study *study, const Experiment *experiment, Fitting **fittings,
@@ -52,7 +86,8 @@ static Status summarise_fitting(const Fitting *fitting, Stream *summary) {
     TAKE(prefix, arena_printf(summary->arena, "%d.%d", fitting->fold, fitting->trial));
     TRY(stream_set_text(summary, prefix, "fitted"));
     for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
-        if (setting_value(setting, &fitting->settings) == setting_value(setting, &paper))
+        if (setting_value(setting, &fitting->settings) == setting_value(setting, &paper) ||
+            setting->offset == offsetof(Settings, scaling))
             continue;
         const char *text = NULL;
         TAKE(key, arena_printf(summary->arena, "%s.%s", prefix, setting->name));
@@ -68,7 +103,16 @@ static Status identify(Arena *arena, const Study *study, const Experiment *exper
     Stream *summary = NULL;
     char *digest = NULL;
     ALLOC(arena, digest, DIGEST_TEXT_SIZE);
-    TRY(stream_digest(study->stream, digest));
+    // The scaling counts as a part of the study, and only where it makes a difference.
+    Stream *data = NULL;
+    bool agree = true;
+    TRY(stream_create(&scratch, "study", &data));
+    TRY(stream_copy(data, "", study->stream, ""));
+    if (scaling_in_use(data) == SCALING_ROBUST)
+        TRY(study_scalings_agree(study, &agree));
+    if (agree)
+        scaling_remove_choice(data);
+    TRY(stream_digest(data, digest));
     TRY(stream_create(&scratch, digest, &summary));
     TRY(stream_set_number(summary, "seed", (double)experiment->seed));
     for (int i = 0; i < count; i++)
@@ -141,8 +185,15 @@ static Status add_calibration(const Study *study, const Fitting *fitting, Hardwa
     TRY(fitting_held_out(&scratch, study, fitting, &view, &consulted));
     TRY(questions_of_task(&scratch, &view, &questions));
     TRY(forecaster_answer(&scratch, &fitting->forecaster, &view, &questions, consulted, hardware, &answers));
-    TRY(calibration_fit(study->stream->arena, &fitting->forecaster, &view, &questions, &answers, &calibration));
-    return calibration_write(study->stream, fitting->fold, view.task, view.variables, &calibration);
+    // The paper's presets are scored on exact quantiles, and keep a pooled calibration besides for their model files.
+    bool exact = fitting->settings.scaling == SCALING_PLAIN;
+    for (int pooled = !exact; pooled <= 1; pooled++) {
+        TRY(calibration_fit(study->stream->arena, &fitting->forecaster, &view, &questions, &answers, pooled,
+                            &calibration));
+        TRY(calibration_write(study->stream, exact && pooled ? CALIBRATION_FOR_FILE : CALIBRATION_IN_USE, fitting->fold,
+                              view.task, view.variables, &calibration));
+    }
+    return STATUS_OK;
 }
 
 // The converter study reports how well a model fits its own training subjects.

@@ -88,7 +88,10 @@ Status forecaster_read(const Stream *stream, const char *section, int fold, cons
     // A setting that a later release adds takes the paper preset's value, which must leave older models unchanged.
     Settings settings;
     TRY(settings_preset("paper", &settings));
-    const char *text = stream_text(stream, name);
+    const char *text = stream_text(stream, name), *newer = NULL;
+    TRY(settings_find_newer(stream->arena, text ? text : "", &newer));
+    if (newer)
+        return STREAM_NEWER(stream, "the setting %s", newer);
     if (!text || settings_parse(text, &settings) != STATUS_OK ||
         (settings.method != METHOD_VISIT && settings.targets != TARGETS_LATER) ||
         (!settings_use_network(&settings) && settings.members > 1))

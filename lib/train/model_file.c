@@ -1,6 +1,9 @@
 #include "train/model_file.h"
 
 #include "stream/safetensors.h"
+#include "study/disclosure.h"
+
+#include <math.h>
 
 bool model_present(const Stream *stream, int fold) {
     char key[64];
@@ -38,7 +41,7 @@ Status model_read(const Stream *stream, int fold, Model *model) {
     TRY(forecaster_read(stream, "model", fold, &model->variables, &model->forecaster));
     if (model->forecaster.settings.targets == TARGETS_OUTCOME && model->task.task != TASK_CONVERT)
         return STREAM_INVALID(stream, "its model is for another task");
-    return calibration_read(stream, fold, model->task.task, &model->variables, &model->calibration);
+    return calibration_read(stream, CALIBRATION_IN_USE, fold, model->task.task, &model->variables, &model->calibration);
 }
 
 Status model_load(Arena *arena, const char *path, Model *model) {
@@ -49,9 +52,44 @@ Status model_load(Arena *arena, const char *path, Model *model) {
     return model_read(stream, fold, model);
 }
 
-Status model_extract(Arena *arena, const Stream *study, int fold, Stream **file) {
+// Takes out what rests on too few subjects. The statistics are the stream's own, and change there too.
+static Status protect_subjects(Stream *stream, int fold, Model *model) {
+    SCOPED_ARENA(scratch);
+    Study study;
+    View view;
+    TRY(study_read(stream, STAGE_NORMALISED, &study));
+    TRY(study_check_fold(&study, fold));
+    TRY(study_view(&scratch, &study, fold, PURPOSE_FIT, &view));
+    int followed = 0;
+    for (int subject = 0; subject < view.subject_count; subject++)
+        followed += view.inputs[subject] > 1;
+    ClassCounts counts = view_class_counts(&view);
+    if (min_int(followed, counts.all_subjects) < FEWEST_SUBJECTS)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: fold %d has fewer than ten training subjects with a diagnosis and a later visit, and a model "
+                    "file would give their values away",
+                    stream->source, fold);
+    class_shares(&counts, model->variables.classes.count, 0, true, model->statistics.shares);
+    for (int column = 0; column < column_count(&model->variables); column++)
+        if (!isnan(model->statistics.mean[column]) && column_is_rare(&view, column)) {
+            statistics_drop_column(model->statistics, column);
+            note("%s rests on fewer than ten training subjects, and is left out", column_name(view.variables, column));
+        }
+    char name[64];
+    snprintf(name, sizeof name, "model.%d." CALIBRATION_FOR_FILE ".shares", fold);
+    if (stream_find(stream, name))
+        return calibration_read(stream, CALIBRATION_FOR_FILE, fold, model->task.task, &model->variables,
+                                &model->calibration);
+    if (model->forecaster.settings.scaling == SCALING_PLAIN)
+        note("an older version trained this model, and its calibration holds single subjects' errors; train it again "
+             "before you share it");
+    return STATUS_OK;
+}
+
+Status model_extract(Arena *arena, Stream *study, int fold, Stream **file) {
     Model model;
     TRY(model_read(study, fold, &model));
+    TRY(protect_subjects(study, fold, &model));
     TRY(stream_create(arena, "model", file));
     TRY(variables_write(*file, &model.variables));
     TRY(plan_write_task(*file, &model.task));
@@ -61,5 +99,5 @@ Status model_extract(Arena *arena, const Stream *study, int fold, Stream **file)
     if (model.filler.method == FILL_MODEL)
         TRY(forecaster_write(*file, "filler", 0, &model.variables, &model.filler.network));
     TRY(forecaster_write(*file, "model", 0, &model.variables, &model.forecaster));
-    return calibration_write(*file, 0, model.task.task, &model.variables, &model.calibration);
+    return calibration_write(*file, CALIBRATION_IN_USE, 0, model.task.task, &model.variables, &model.calibration);
 }

@@ -23,5 +23,6 @@ Status model_only_fold(const Stream *stream, int *fold);
 // From a model file, or a study that was trained on one fold.
 Status model_load(Arena *arena, const char *path, Model *model);
 
-// Copies the named sections alone, so that no participant's row or identifier can follow.
-Status model_extract(Arena *arena, const Stream *study, int fold, Stream **file);
+// Copies the named sections alone, so that no participant's row or identifier can follow, and leaves out what
+// rests on fewer than ten subjects.
+Status model_extract(Arena *arena, Stream *study, int fold, Stream **file);

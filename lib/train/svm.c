@@ -1,6 +1,7 @@
 #include "train/svm.h"
 
 #include "model/losses/softmax.h"
+#include "study/disclosure.h"
 
 #include <linear.h>
 #include <math.h>
@@ -22,6 +23,7 @@ static int nearest_horizon(float months) {
 
 typedef struct {
     const Question *question;
+    int subject;
     int latest;                 // the row that it is asked from
     struct feature_node *nodes; // [inputs + 1] as liblinear wants them
 } Example;
@@ -53,7 +55,7 @@ static Status collect_examples(Arena *arena, const Questions *questions, int hor
             if (nearest_horizon(question_horizon(view, subject, question)) != horizon)
                 continue;
             Example *example = &examples->items[examples->count++];
-            *example = (Example){question, view->offsets[subject] + question->prefix - 1, nodes};
+            *example = (Example){question, subject, view->offsets[subject] + question->prefix - 1, nodes};
             // Questions from one row are neighbours, and share its nodes.
             if (example > examples->items && example[-1].latest == example->latest) {
                 example->nodes = example[-1].nodes;
@@ -79,11 +81,19 @@ static Status fit_machine(const Examples *examples, int level, float *weights) {
     struct problem problem = {.n = examples->inputs, .bias = -1};
     ALLOC(&scratch, problem.x, examples->count);
     ALLOC(&scratch, problem.y, examples->count);
+    int subjects = 0, latest = -1;
     for (const Example *example = examples->items; example < examples->items + examples->count; example++) {
         problem.y[problem.l] = target_of(view, example->question, example->latest, level);
         problem.x[problem.l] = example->nodes;
-        problem.l += !isnan(problem.y[problem.l]);
+        if (isnan(problem.y[problem.l]))
+            continue;
+        problem.l++;
+        subjects += example->subject != latest;
+        latest = example->subject;
     }
+    // The weights are a sum of the examples' inputs, so those of a few subjects would show their rows.
+    if (subjects < FEWEST_SUBJECTS && view->subject_count >= FEWEST_SUBJECTS)
+        problem.l = 0;
     // The primal solvers draw no random numbers.
     bool classifies = level < view->variables->classes.count;
     struct parameter parameter = {.solver_type = classifies ? L2R_L2LOSS_SVC : L2R_L2LOSS_SVR,

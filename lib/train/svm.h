@@ -10,7 +10,7 @@ static inline int svm_input_count(const Variables *variables) {
     return level_count(variables) + variables->covariates.count + 1;
 }
 
-// `weights` is [levels, SVM_HORIZONS, inputs]; a machine that had nothing to learn from is all NaN.
+// `weights` is [levels, SVM_HORIZONS, inputs]; a machine that had too few subjects to learn from is all NaN.
 Status svm_fit(const View *view, const Settings *settings, int threads, float *weights);
 
 // Writes probabilities, markers and 1 - max p, interpolating between horizons.

@@ -125,7 +125,7 @@ static void wrong_keys_are_refused(void **state) {
         {"variables.classes", "[\"CN\",\"CN\"]"},
         {"variables.markers", "[\"volume\",\"\"]"},
         {"variables.covariates", "none"},
-        {"plan.task", "other"},
+        {"plan.task", ""},
         {"plan.task", "convert"},
         {"plan.window", "-1"},
         {"forecast.coverage", "2"},

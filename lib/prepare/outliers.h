@@ -1,0 +1,11 @@
+// Finds where the bulk of a column lies, whatever wild cells it has.
+#pragma once
+
+#include "study/view.h"
+
+typedef struct {
+    double low, high;
+} Span;
+
+// The middle nine tenths of the values, and all that can be reached from there without crossing a wide gap.
+Status find_bulk(const View *view, int column, Span *bulk);
