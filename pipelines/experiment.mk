@@ -69,7 +69,7 @@ PARTS := $(if $(wildcard $(OUT)/by-fold)$(filter submit-cpu,$(MAKECMDGOALS)),$(s
 forecasts_of = $(foreach model,$1,$(PARTS:%=$(OUT)/models/$(model)/%.forecast.st))
 FORECASTS = $(call forecasts_of,$(MODELS))
 
-# ern-train fills the cores or the card by itself, so under -j the models take turns.
+# ern-train fills the cores or the GPU by itself, so under -j the models take turns.
 LAUNCH = flock $(OUT)/lock
 
 $(OUT)/models/%.trained.st: $$(@D)/begun

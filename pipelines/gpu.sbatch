@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# All folds of one model on a card. `make -f PIPELINE submit-gpu` submits it, and SBATCH=.. overrides these lines.
+# All folds of one model on a GPU. `make -f PIPELINE submit-gpu` submits it, and SBATCH=.. overrides these lines.
 #SBATCH --job-name=taern
 #SBATCH --gres=gpu:1
 #SBATCH --cpus-per-task=4

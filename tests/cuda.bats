@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# --device, without a card and on the emulator. tests/cuda/card.bats has what needs a card.
+# --device, without a GPU and on the emulator. tests/cuda/gpu.bats has what needs a GPU.
 load helpers
 
 setup_file() {
@@ -19,7 +19,7 @@ need_emulator() {
     [[ -x $EMULATED/ern-train ]] || skip "the emulator needs g++"
 }
 
-@test "--device cuda without a card is an error, and writes nothing" {
+@test "--device cuda without a GPU is an error, and writes nothing" {
     ern-train "${SMALL[@]}" "$STUDY" -o trained.st
     refuses 1 "--device cuda: " ern-train --device cuda "$STUDY" -o out.st
     refuses 1 "--device cuda: " ern-predict --device cuda trained.st -o out.st
@@ -31,12 +31,12 @@ need_emulator() {
     equal "$(ldd "$(command -v ern-train)" | grep -ci 'libcu\|libnv')" 0
 }
 
-@test "auto means the CPU, even beside a card" {
+@test "auto means the CPU, even beside a GPU" {
     need_emulator
     "$EMULATED/ern-train" "${SMALL[@]}" "$STUDY" | cmp - <(ern-train --device cpu "${SMALL[@]}" "$STUDY")
 }
 
-@test "the emulated card trains and forecasts as the CPU does" {
+@test "the emulated GPU trains and forecasts as the CPU does" {
     need_emulator
     ern-train --device cpu "${SMALL[@]}" "$STUDY" -o cpu.st
     "$EMULATED/ern-train" --device cuda "${SMALL[@]}" "$STUDY" -o cuda.st
@@ -49,7 +49,7 @@ need_emulator() {
         awk -F, 'NR > 1 { for (k = 1; k <= 3; k++) sum += ($k - $(k + 3)) ^ 2 } END { print sqrt(sum) }')" 0 0.001
 }
 
-@test "on the emulated card, a resumed run gives the bytes of an unbroken one" {
+@test "on the emulated GPU, a resumed run gives the bytes of an unbroken one" {
     need_emulator
     local train=("$EMULATED/ern-train" --device cuda --fold 1 "${SMALL[@]}" "$STUDY")
     "${train[@]}" -o unbroken.st

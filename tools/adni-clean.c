@@ -1,5 +1,5 @@
+#include "clean/clean.h"
 #include "cli/options.h"
-#include "prepare/clean.h"
 #include "stream/safetensors.h"
 
 static const char *const TIME_UNITS[] = {"hour", "day", "week", "month", "year", "date"};

@@ -45,7 +45,7 @@ static Status run(Arena *arena, int argc, char **argv) {
         TRY(fill_study_by_model(arena, &study, &model, settings.hardware));
     } else {
         Progress progress = {.save_every = INFINITY, .time_limit = INFINITY};
-        settings.supervisor = supervise_from_terminal(&progress, NULL);
+        settings.callback = supervise_from_terminal(&progress, NULL);
         TRY(study_use_scaling(&study, settings.method == FILL_PAPER ? SCALING_PLAIN : SCALING_ROBUST));
         TRY(fill_study(arena, &study, &settings));
     }

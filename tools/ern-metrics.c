@@ -34,12 +34,12 @@ static Status parse_cuts(Arena *arena, Names words, Cuts *cuts) {
     return STATUS_OK;
 }
 
-static Status find_reference(Arena *arena, Entrants entrants, const char *name, const Entrant **reference) {
-    if ((*reference = entrants_find(entrants, name)))
+static Status find_reference(Arena *arena, PredictionSets sets, const char *name, const PredictionSet **reference) {
+    if ((*reference = prediction_sets_find(sets, name)))
         return STATUS_OK;
-    const char *known = entrants.items[0].name;
-    for (int i = 1; i < entrants.count; i++)
-        TAKE(known, arena_printf(arena, "%s, %s", known, entrants.items[i].name));
+    const char *known = sets.items[0].name;
+    for (int i = 1; i < sets.count; i++)
+        TAKE(known, arena_printf(arena, "%s, %s", known, sets.items[i].name));
     return FAIL(STATUS_USAGE, "--against: no model is called \"%s\"; choose from %s", name, known);
 }
 
@@ -90,18 +90,18 @@ static Status run(Arena *arena, int argc, char **argv) {
     gathering.same_rows = against;
 
     Output *output = NULL;
-    Entrants entrants;
+    PredictionSets sets;
     Sheet sheet;
     TRY(output_open(arena, path, &output));
-    TRY(gather_entrants(arena, &gathering, &entrants));
+    TRY(gather_prediction_sets(arena, &gathering, &sets));
     if (against)
-        TRY(find_reference(arena, entrants, against, &scoring.against));
+        TRY(find_reference(arena, sets, against, &scoring.against));
     if (report_is_of_results(layout.report)) {
         const Result *results = NULL;
-        TRY(results_compute(arena, entrants, &scoring, &results));
-        TRY(tabulate_results(arena, entrants, results, &layout, &sheet));
+        TRY(results_compute(arena, sets, &scoring, &results));
+        TRY(tabulate_results(arena, sets, results, &layout, &sheet));
     } else {
-        TRY(tabulate_entrants(arena, entrants, layout.report, &sheet));
+        TRY(tabulate_prediction_sets(arena, sets, layout.report, &sheet));
     }
     sheet.decimals = layout.decimals;
     return sheet_write(&sheet, (SheetFormat)format, output);

@@ -45,7 +45,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     if (!*experiment.name)
         return FAIL(STATUS_USAGE, "--name: a model's name cannot be empty");
     experiment.seed = (uint64_t)seed;
-    experiment.supervisor = supervise_from_terminal(&progress, checkpoint);
+    experiment.callback = supervise_from_terminal(&progress, checkpoint);
     trials = trials ? trials : ranges.count ? DEFAULT_TRIALS : 1;
     TRY(choose_settings(arena, preset, texts, &experiment.settings, &given));
     TRY(search_plan(arena, trials, ranges, &experiment.settings, given, &experiment.search));

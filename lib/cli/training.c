@@ -57,7 +57,7 @@ static void draw(Progress *progress, double now, int64_t epochs, int64_t most, d
             (long long)most, loss, left / 3600, left / 60 % 60, left % 60);
 }
 
-static Verdict report(void *context, int64_t epochs, int64_t most, double loss) {
+static Action report(void *context, int64_t epochs, int64_t most, double loss) {
     Progress *progress = context;
     double now = omp_get_wtime();
     bool stops = asked_to_stop || now - progress->started >= progress->time_limit;
@@ -66,11 +66,11 @@ static Verdict report(void *context, int64_t epochs, int64_t most, double loss) 
     else if (isatty(STDERR_FILENO))
         draw(progress, now, epochs, most, loss);
     if (stops)
-        return SAVE_AND_STOP;
+        return ACTION_SAVE_AND_STOP;
     if (now - progress->saved < progress->save_every)
-        return CARRY_ON;
+        return ACTION_CONTINUE;
     progress->saved = now;
-    return SAVE;
+    return ACTION_SAVE;
 }
 
 static void ask_to_stop(int number) {
@@ -78,12 +78,12 @@ static void ask_to_stop(int number) {
     asked_to_stop = 1;
 }
 
-Supervisor supervise_from_terminal(Progress *progress, const char *checkpoint) {
+Callback supervise_from_terminal(Progress *progress, const char *checkpoint) {
     progress->started = progress->saved = omp_get_wtime();
     struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
     if (checkpoint) {
         sigaction(SIGTERM, &action, NULL);
         sigaction(SIGUSR1, &action, NULL);
     }
-    return (Supervisor){.report = report, .context = progress, .checkpoint = checkpoint};
+    return (Callback){.report = report, .context = progress, .checkpoint = checkpoint};
 }

@@ -20,4 +20,4 @@ typedef struct {
 } Progress;
 
 // With a checkpoint, SIGTERM and SIGUSR1 from now on ask the run to save and stop.
-Supervisor supervise_from_terminal(Progress *progress, const char *checkpoint);
+Callback supervise_from_terminal(Progress *progress, const char *checkpoint);

@@ -1,7 +1,7 @@
 #include "cpu/parameters.h"
-#include "model/pass/adam.h"
-#include "model/pass/head.h"
-#include "model/pass/sweep.h"
+#include "network/pass/adam.h"
+#include "network/pass/head.h"
+#include "network/pass/unroll.h"
 
 #include <omp.h>
 
@@ -34,19 +34,19 @@ static void update_piece(const Pass *pass, Piece piece, float *state, const Work
 
 // By every thread of the team.
 static void run_batch(const Pass *pass, const CpuModel *model, const Workspace *space, Tally *tally) {
-    Share share = {omp_get_thread_num(), omp_get_num_threads()};
-    Tile tile = dealt_tile(share, pass->batch.count);
-    sweep_forward(pass, tile);
+    Partition partition = {omp_get_thread_num(), omp_get_num_threads()};
+    Tile tile = dealt_tile(partition, pass->batch.count);
+    unroll_forward(pass, tile);
 #pragma omp barrier
-    head_forward(pass, share);
+    head_forward(pass, partition);
 #pragma omp barrier
 #pragma omp single
     total_batch(pass, tally);
     if (!pass->batch.training)
         return;
-    head_backward(pass, share);
+    head_backward(pass, partition);
 #pragma omp barrier
-    sweep_backward(pass, tile);
+    unroll_backward(pass, tile);
 #pragma omp barrier
 #pragma omp for schedule(dynamic)
     for (int i = 0; i < model->piece_count; i++)
@@ -69,8 +69,8 @@ void RUN_REQUEST(KERNELS)(const CpuModel *model, const Workspace *space, Request
                  .packed = space->packed,
                  .transposed = space->transposed,
                  .totals = totals,
-                 .answers = request->answers,
-                 .shares = request->shares};
+                 .outputs = request->outputs,
+                 .attention = request->attention};
     Cursor cursor = {0};
     request->tally = (Tally){0};
 #pragma omp parallel num_threads(threads)

@@ -1,7 +1,7 @@
 // kernels.c is compiled once for each instruction set, and the engine picks one when it starts.
 #pragma once
 
-#include "model/engine.h"
+#include "network/engine.h"
 
 enum { PIECE_COLUMNS = 128 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cpu/terms.h"
-#include "model/rows.h"
+#include "network/rows.h"
 
 // A block of results fills the vector registers. A packed matrix is panels of PANEL columns, one after another.
 enum { BLOCK_ROWS = 6, BLOCK_VECTORS = LANE_COUNT == 16 ? 4 : 2, PANEL = BLOCK_VECTORS * LANE_COUNT };

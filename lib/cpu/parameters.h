@@ -4,7 +4,7 @@
 
 #include "cpu/kernels.h"
 #include "cpu/multiply.h"
-#include "model/pass/pass.h"
+#include "network/pass/pass.h"
 
 #include <cblas.h>
 

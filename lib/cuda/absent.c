@@ -1,5 +1,5 @@
-// Stands in for card.cu in a build without nvcc.
-#include "cuda/card.h"
+// Stands in for gpu.cu in a build without nvcc.
+#include "cuda/gpu.h"
 
 static Status absent(void) {
     return FAIL(STATUS_FAILURE, "--device cuda: this build has no CUDA engine; build again with nvcc on the PATH, or "
@@ -8,27 +8,27 @@ static Status absent(void) {
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
-Status card_find(Card *card) {
+Status gpu_find(Gpu *gpu) {
     return absent();
 }
 
-Status card_allocate(Arena *arena, size_t bytes, void **memory) {
+Status gpu_allocate(Arena *arena, size_t bytes, void **memory) {
     return absent();
 }
 
-Status card_clear(void *memory, size_t bytes) {
+Status gpu_clear(void *memory, size_t bytes) {
     return absent();
 }
 
-Status card_upload(void *memory, const void *host, size_t bytes) {
+Status gpu_upload(void *memory, const void *host, size_t bytes) {
     return absent();
 }
 
-Status card_download(void *host, const void *memory, size_t bytes) {
+Status gpu_download(void *host, const void *memory, size_t bytes) {
     return absent();
 }
 
-Status card_launch(Kernel kernel, int blocks, const struct Job *jobs, int job_count) {
+Status gpu_launch(Kernel kernel, int blocks, const struct Job *jobs, int job_count) {
     return absent();
 }
 // NOLINTEND(misc-unused-parameters)

@@ -1,11 +1,11 @@
 // The CUDA engine. See taern-cuda(7) for what has been verified.
 #pragma once
 
-#include "cuda/card.h"
-#include "model/engine.h"
+#include "cuda/gpu.h"
+#include "network/engine.h"
 
-// On all that card_find offers.
+// On all that gpu_find offers.
 EngineOpen cuda_engine_open;
 
-// As if the card were this large, which changes no result.
-Status cuda_engine_open_within(Arena *arena, const EngineModel *models, int count, Card card, Engine **engine);
+// As if the GPU were this large, which changes no result.
+Status cuda_engine_open_within(Arena *arena, const EngineModel *models, int count, Gpu gpu, Engine **engine);

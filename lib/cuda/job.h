@@ -1,7 +1,7 @@
 // What the host tells the kernels: one batch of one model. A launch has a row of blocks for each job.
 #pragma once
 
-#include "model/batch.h"
+#include "network/batch.h"
 
 enum {
     WARP = 32,
@@ -17,14 +17,14 @@ typedef struct {
     float clip_factor;
 } StepSums;
 
-// Every pointer is to the card's memory.
+// Every pointer is to the GPU's memory.
 typedef struct Job {
     const Network *network;
     const Sequences *data;
     Batch batch;
     Capacity capacity;
     const float *weights;
-    float *state, *transposed, *gradient, *work, *answers, *shares;
+    float *state, *transposed, *gradient, *work, *outputs, *attention;
     StepSums *sums;
     Tally *tally;
 } Job;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cuda/parameters.cuh"
-#include "model/pass/adam.h"
-#include "model/pass/head.h"
-#include "model/pass/sweep.h"
+#include "network/pass/adam.h"
+#include "network/pass/head.h"
+#include "network/pass/unroll.h"
 
 // The tables of batches up to this size are copied to shared memory.
 enum { NEAR_SUBJECTS = 128 };
@@ -20,8 +20,8 @@ PASS void describe_pass(const Job *job, Pass *pass) {
     pass->weights = pass->packed = job->weights;
     pass->transposed = job->transposed;
     pass->totals = job->sums->totals;
-    pass->answers = job->answers;
-    pass->shares = job->shares;
+    pass->outputs = job->outputs;
+    pass->attention = job->attention;
 }
 
 // The block's job, in shared memory.
@@ -58,14 +58,14 @@ PASS const Pass *share_layout(const Job *job) {
     return &pass;
 }
 
-PASS Share block_share(const Pass *) {
-    return Share{(int)blockIdx.x, (int)gridDim.x};
+PASS Partition block_partition(const Pass *) {
+    return Partition{(int)blockIdx.x, (int)gridDim.x};
 }
 
 // A block reads all the weights at every step, however few of its subjects are left. So subjects of like length go
 // together: a few long ones, or many short ones.
 PASS Tile block_tile(const Pass *pass) {
-    Span span = span_of(pass, block_share(pass), Costs{PAIRS_IN_STEP, 1, 0});
+    Span span = span_of(pass, block_partition(pass), Costs{PAIRS_IN_STEP, 1, 0});
     return neighbours_tile(span.first, span.count);
 }
 
@@ -75,10 +75,10 @@ PASS Tile block_tile(const Pass *pass) {
         stage(pass, work_of(pass));                                                                                    \
     }
 
-TILE_KERNEL(sweep_forward, block_tile)
-TILE_KERNEL(head_forward, block_share)
-TILE_KERNEL(head_backward, block_share)
-TILE_KERNEL(sweep_backward, block_tile)
+TILE_KERNEL(unroll_forward, block_tile)
+TILE_KERNEL(head_forward, block_partition)
+TILE_KERNEL(head_backward, block_partition)
+TILE_KERNEL(unroll_backward, block_tile)
 
 static __global__ void total_kernel(const Job *jobs) {
     const Job *job = jobs + blockIdx.y;

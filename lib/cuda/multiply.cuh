@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cuda/lanes.cuh"
-#include "model/rows.h"
+#include "network/rows.h"
 
 enum { BAND_QUADS = PADDING / QUAD, SLICES = WARP / BAND_QUADS };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/multiply.cuh"
-#include "model/pass/pass.h"
+#include "network/pass/pass.h"
 
 typedef struct {
     const Parameter *parameter; // NULL past the network's last patch

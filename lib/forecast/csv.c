@@ -104,17 +104,17 @@ static Status weigh_visits(const Predictor *predictor, int index, float *weights
     if (!forecaster->network || !forecaster->settings.attention)
         return FAIL(STATUS_USAGE, "--attention: the model %s has no attention", predictor->models[index].name);
     View view;
-    Questions questions;
-    Answers answers = {0};
+    Queries queries;
+    Outputs outputs = {0};
     float *now = NULL;
     TRY(predictor_view(&scratch, predictor, index, 0, cohort->subjects.count, &view));
     ALLOC(&scratch, now, view.subject_count);
-    ALLOC(&scratch, answers.attention, view.row_count);
-    TRY(questions_at_horizons(&scratch, &view, now, 1, &questions));
-    TRY(forecaster_answer(&scratch, forecaster, &view, &questions, NULL, predictor->settings.hardware, &answers));
+    ALLOC(&scratch, outputs.attention, view.row_count);
+    TRY(queries_at_horizons(&scratch, &view, now, 1, &queries));
+    TRY(forecaster_predict(&scratch, forecaster, &view, &queries, NULL, predictor->settings.hardware, &outputs));
     for (int subject = 0; subject < view.subject_count; subject++)
         for (int i = 0, visit = cohort->offsets[view.subject[subject]]; i < view.cut[subject]; i++, visit++) {
-            weights[visit] = answers.attention[view.offsets[subject] + i];
+            weights[visit] = outputs.attention[view.offsets[subject] + i];
             folds[visit] = predictor->tests ? predictor->folds[index] : NO_FOLD;
         }
     return STATUS_OK;

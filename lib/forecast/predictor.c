@@ -39,7 +39,7 @@ static Status open_borrowed(Arena *arena, const Study *given, const char *path, 
     return STATUS_OK;
 }
 
-// Whether the study's own fills are not those that these forecasts need.
+// Whether the study's own imputed values are not those that these forecasts need.
 static bool refills(const Predictor *predictor) {
     return predictor->borrowed || !predictor->tests;
 }
@@ -57,7 +57,7 @@ static Status open_own(Stream *stream, Predictor *predictor) {
     if (predictor->fold_count == 0)
         return STREAM_INVALID(stream, "none of its folds has a model");
     if (refills(predictor))
-        predictor->study.fills = (Fills){0};
+        predictor->study.imputed = (ImputedValues){0};
     return STATUS_OK;
 }
 
@@ -92,8 +92,8 @@ Status predictor_view(Arena *arena, const Predictor *predictor, int index, int f
     TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
                         predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
     if (refills(predictor))
-        TRY(filler_apply(&model->filler, view, predictor->settings.hardware));
-    forecaster_prepare_view(&model->forecaster.settings, model->filler.method, view);
+        TRY(imputer_apply(&model->imputer, view, predictor->settings.hardware));
+    forecaster_prepare_view(&model->forecaster.settings, model->imputer.method, view);
     return STATUS_OK;
 }
 
@@ -120,14 +120,14 @@ static Status predict_fold(const Predictor *predictor, int index, const int32_t 
     SCOPED_ARENA(scratch);
     const Study *study = &predictor->study;
     View view;
-    Questions questions;
+    Queries queries;
     int32_t *first_row = NULL;
     TRY(predictor_view(&scratch, predictor, index, 0, study->cohort.subjects.count, &view));
-    TRY(questions_of_task(&scratch, &view, &questions));
+    TRY(queries_of_task(&scratch, &view, &queries));
     ALLOC(&scratch, first_row, view.subject_count);
     for (int i = 0; i < view.subject_count; i++)
         first_row[i] = subject_row[view.subject[i]];
-    TRY(forecast_rows(&predictor->models[index], &view, &questions, &predictor->settings, first_row, forecasts));
+    TRY(forecast_rows(&predictor->models[index], &view, &queries, &predictor->settings, first_row, forecasts));
     for (int i = 0; i < view.subject_count; i++) {
         int subject = view.subject[i], visit = study->cohort.offsets[subject] + view.cut[i];
         for (int row = subject_row[subject]; row < subject_row[subject + 1]; row++, visit++) {
@@ -168,7 +168,7 @@ Status predict_futures(const Predictor *predictor, Calendar calendar, int first,
     SCOPED_ARENA(scratch);
     const Cohort *cohort = &predictor->study.cohort;
     View view;
-    Questions questions;
+    Queries queries;
     float *horizons = NULL;
     int32_t *first_row = NULL;
     TRY(predictor_view(&scratch, predictor, 0, first, end, &view));
@@ -181,7 +181,7 @@ Status predict_futures(const Predictor *predictor, Calendar calendar, int first,
             horizons[i * calendar.months + month] =
                 calendar.dates ? (float)((calendar.dates[month] - last) / DAYS_PER_MONTH) : (float)month + 1;
     }
-    TRY(view.task == TASK_CONVERT ? questions_of_task(&scratch, &view, &questions)
-                                  : questions_at_horizons(&scratch, &view, horizons, calendar.months, &questions));
-    return forecast_rows(predictor->models, &view, &questions, &predictor->settings, first_row, forecasts);
+    TRY(view.task == TASK_CONVERT ? queries_of_task(&scratch, &view, &queries)
+                                  : queries_at_horizons(&scratch, &view, horizons, calendar.months, &queries));
+    return forecast_rows(predictor->models, &view, &queries, &predictor->settings, first_row, forecasts);
 }

@@ -1,6 +1,6 @@
 #include "forecast/rows.h"
 
-#include "model/losses/scored.h"
+#include "network/losses/scored.h"
 #include "train/conformal.h"
 
 #include <math.h>
@@ -10,40 +10,40 @@ typedef struct {
     const Model *model;
     const View *view;
     const ForecastSettings *settings;
-    Answers answers;
-    Beliefs beliefs;
+    Outputs outputs;
+    Predictions predictions;
     Forecasts *forecasts;
 } Finisher;
 
-static int decide(const Finisher *f, int question) {
-    int classes = f->beliefs.classes;
-    const float *p = f->beliefs.probability + (ptrdiff_t)question * classes;
-    if (!f->beliefs.informed[question] || f->beliefs.uncertainty[question] > f->settings->abstain_above)
+static int decide(const Finisher *f, int query) {
+    int classes = f->predictions.classes;
+    const float *p = f->predictions.probability + (ptrdiff_t)query * classes;
+    if (!f->predictions.informed[query] || f->predictions.uncertainty[query] > f->settings->abstain_above)
         return NO_LABEL;
     if (f->settings->rule == DECIDE_BALANCED) {
         float lifted[MAX_CLASSES];
         for (int k = 0; k < classes; k++) {
-            // A class that training never showed has a share near 0, which would lift any stray probability to the top.
-            bool seen = f->view->task == TASK_CONVERT || f->view->statistics.shares[k] > 0;
-            lifted[k] = seen ? p[k] / f->model->calibration.shares[k] : p[k];
+            // A class that training never showed has a prior near 0, which would lift any stray probability to the top.
+            bool seen = f->view->task == TASK_CONVERT || f->view->statistics.priors[k] > 0;
+            lifted[k] = seen ? p[k] / f->model->calibration.priors[k] : p[k];
         }
         return top_class(lifted, classes);
     }
     // The focal loss leans towards converters on purpose. Recalibration undoes that for p, and not for the decision.
     const Settings *trained = &f->model->forecaster.settings;
     bool leans = trained->loss == LOSS_focal && trained->targets == TARGETS_OUTCOME;
-    return top_class(leans ? answer_row(&f->answers, question) : p, classes);
+    return top_class(leans ? output_row(&f->outputs, query) : p, classes);
 }
 
-static void finish_classes(const Finisher *f, int question, ptrdiff_t row) {
-    int classes = f->beliefs.classes;
-    const float *p = f->beliefs.probability + (ptrdiff_t)question * classes;
-    float limit = calibration_set_limit(&f->model->calibration, f->settings->coverage), top = p[top_class(p, classes)];
+static void finish_classes(const Finisher *f, int query, ptrdiff_t row) {
+    int classes = f->predictions.classes;
+    const float *p = f->predictions.probability + (ptrdiff_t)query * classes;
+    float limit = calibration_threshold(&f->model->calibration, f->settings->coverage), top = p[top_class(p, classes)];
     memcpy(f->forecasts->probability + row * classes, p, (size_t)classes * sizeof *p);
     for (int k = 0; k < classes; k++)
         f->forecasts->in_set[row * classes + k] = 1 - p[k] <= limit || p[k] == top;
-    f->forecasts->uncertainty[row] = f->beliefs.uncertainty[question];
-    f->forecasts->predicted[row] = decide(f, question);
+    f->forecasts->uncertainty[row] = f->predictions.uncertainty[query];
+    f->forecasts->predicted[row] = decide(f, query);
 }
 
 // A volume is forecast as a share of ICV, and scaled by the subject's latest ICV, else by the training mean.
@@ -54,8 +54,8 @@ static void finish_marker(const Finisher *f, int subject, int marker, int first,
     bool seen = !isnan(view_last_value(view, subject, cut, marker));
     float size = divisor < 0 ? 0 : view_last_value(view, subject, cut, divisor);
     float scale = divisor < 0 ? 1 : statistics_unscale(view->statistics, divisor, isnan(size) ? 0 : size);
-    for (int question = first; question < first + count; question++, row++) {
-        float z = answer_row(&f->answers, question)[f->beliefs.classes + marker];
+    for (int query = first; query < first + count; query++, row++) {
+        float z = output_row(&f->outputs, query)[f->predictions.classes + marker];
         float half =
             conformal_half_width(&f->model->calibration, marker, seen, forecasts->horizon[row], f->settings->interval);
         const float ends[ESTIMATE_COUNT] = {z, z - half, z + half};
@@ -68,22 +68,22 @@ static void finish_marker(const Finisher *f, int subject, int marker, int first,
     }
 }
 
-Status forecast_rows(const Model *model, const View *view, const Questions *questions, const ForecastSettings *settings,
+Status forecast_rows(const Model *model, const View *view, const Queries *queries, const ForecastSettings *settings,
                      const int32_t *first_row, Forecasts *forecasts) {
     SCOPED_ARENA(scratch);
     Finisher f = {.model = model, .view = view, .settings = settings, .forecasts = forecasts};
-    TRY(forecaster_answer(&scratch, &model->forecaster, view, questions, NULL, settings->hardware, &f.answers));
-    TRY(beliefs_form(&scratch, &model->forecaster, &model->calibration, view, questions, &f.answers, &f.beliefs));
+    TRY(forecaster_predict(&scratch, &model->forecaster, view, queries, NULL, settings->hardware, &f.outputs));
+    TRY(predictions_form(&scratch, &model->forecaster, &model->calibration, view, queries, &f.outputs, &f.predictions));
 #pragma omp parallel for schedule(dynamic, 8) num_threads(settings->hardware.threads)
     for (int subject = 0; subject < view->subject_count; subject++) {
-        int first = questions->first[subject], count = questions->first[subject + 1] - first;
+        int first = queries->first[subject], count = queries->first[subject + 1] - first;
         int unchanged =
             view->task == TASK_CONVERT ? OUTCOME_STABLE : view_last_label(view, subject, view->cut[subject]);
         for (int i = 0; i < count; i++) {
             int row = first_row[subject] + i;
             forecasts->subject[row] = view->subject[subject];
-            forecasts->month[row] = questions->items[first + i].month;
-            forecasts->horizon[row] = question_horizon(view, subject, &questions->items[first + i]);
+            forecasts->month[row] = queries->items[first + i].month;
+            forecasts->horizon[row] = query_horizon(view, subject, &queries->items[first + i]);
             forecasts->unchanged[row] = unchanged;
             finish_classes(&f, first + i, row);
         }

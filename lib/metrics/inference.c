@@ -9,8 +9,8 @@
 
 #define OUTSIDE_INTERVAL 0.05
 
-Figure figure_of(double value) {
-    return (Figure){value, NAN, NAN, NAN, NAN, NAN};
+Estimate estimate_of(double value) {
+    return (Estimate){value, NAN, NAN, NAN, NAN, NAN};
 }
 
 void resample_subjects(int seed, int resample, int subjects, int32_t *weight) {
@@ -40,34 +40,34 @@ int sort_defined(double *values, int count) {
     return defined;
 }
 
-static Figure mean_and_sd(const double *sorted, int count, int freedom) {
+static Estimate mean_and_sd(const double *sorted, int count, int freedom) {
     // Summed from the least, so that equal values have an SD of exactly 0.
     double excess = 0, squares = 0;
     for (int i = 0; i < count; i++)
         excess += sorted[i] - sorted[0];
-    Figure figure = figure_of(count ? sorted[0] + excess / count : NAN);
+    Estimate estimate = estimate_of(count ? sorted[0] + excess / count : NAN);
     for (int i = 0; i < count; i++)
-        squares += (sorted[i] - figure.value) * (sorted[i] - figure.value);
-    figure.sd = count > 1 ? sqrt(squares / freedom) : NAN;
-    return figure;
+        squares += (sorted[i] - estimate.value) * (sorted[i] - estimate.value);
+    estimate.sd = count > 1 ? sqrt(squares / freedom) : NAN;
+    return estimate;
 }
 
-Figure figure_from_replicates(double value, double *replicates, int count) {
+Estimate estimate_from_replicates(double value, double *replicates, int count) {
     int drawn = count;
     count = sort_defined(replicates, count);
     if (count == 0 || isnan(value) || drawn - count > drawn * OUTSIDE_INTERVAL / 2)
-        return figure_of(value);
+        return estimate_of(value);
     int at_most_zero = 0, at_least_zero = 0;
     for (int i = 0; i < count; i++) {
         at_most_zero += replicates[i] <= 0;
         at_least_zero += replicates[i] >= 0;
     }
-    return (Figure){.value = value,
-                    .sd = mean_and_sd(replicates, count, count - 1).sd,
-                    .low = sorted_quantile(replicates, count, OUTSIDE_INTERVAL / 2),
-                    .high = sorted_quantile(replicates, count, 1 - OUTSIDE_INTERVAL / 2),
-                    .t = NAN,
-                    .p = fmin(1, 2.0 * (min_int(at_most_zero, at_least_zero) + 1) / (count + 1))};
+    return (Estimate){.value = value,
+                      .sd = mean_and_sd(replicates, count, count - 1).sd,
+                      .low = sorted_quantile(replicates, count, OUTSIDE_INTERVAL / 2),
+                      .high = sorted_quantile(replicates, count, 1 - OUTSIDE_INTERVAL / 2),
+                      .t = NAN,
+                      .p = fmin(1, 2.0 * (min_int(at_most_zero, at_least_zero) + 1) / (count + 1))};
 }
 
 double calibration_reach(double *distances, int count) {
@@ -75,7 +75,7 @@ double calibration_reach(double *distances, int count) {
     return count ? sorted_quantile(distances, count, 1 - OUTSIDE_INTERVAL / 2) : NAN;
 }
 
-Figure figure_from_folds(double *values, int count) {
+Estimate estimate_from_folds(double *values, int count) {
     count = sort_defined(values, count);
     return mean_and_sd(values, count, count);
 }
@@ -102,16 +102,16 @@ static double student_critical(int freedom) {
     return low;
 }
 
-Figure figure_from_fold_differences(double *differences, int count, double test_to_train) {
+Estimate estimate_from_fold_differences(double *differences, int count, double test_to_train) {
     count = sort_defined(differences, count);
-    Figure figure = mean_and_sd(differences, count, count);
-    double error = mean_and_sd(differences, count, count - 1).sd * sqrt(share(1, count) + test_to_train);
+    Estimate estimate = mean_and_sd(differences, count, count);
+    double error = mean_and_sd(differences, count, count - 1).sd * sqrt(ratio(1, count) + test_to_train);
     if (error > 0) {
         double reach = student_critical(count - 1) * error;
-        figure.low = figure.value - reach;
-        figure.high = figure.value + reach;
-        figure.t = figure.value / error;
-        figure.p = student_two_sided(figure.t, count - 1);
+        estimate.low = estimate.value - reach;
+        estimate.high = estimate.value + reach;
+        estimate.t = estimate.value / error;
+        estimate.p = student_two_sided(estimate.t, count - 1);
     }
-    return figure;
+    return estimate;
 }

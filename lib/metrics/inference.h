@@ -6,9 +6,9 @@
 // A score with its spread, its 95% interval and the test of its being zero. NaN for what is not known.
 typedef struct {
     double value, sd, low, high, t, p;
-} Figure;
+} Estimate;
 
-Figure figure_of(double value);
+Estimate estimate_of(double value);
 
 // How many times each subject is drawn. It depends on the arguments alone, so models share their resamples.
 void resample_subjects(int seed, int resample, int subjects, int32_t *weight);
@@ -21,17 +21,17 @@ int sort_defined(double *values, int count);
 
 // The SD, percentile interval and two-sided p of the replicates, which are reordered. There are none if the score is
 // undefined in more of them than a tail holds.
-Figure figure_from_replicates(double value, double *replicates, int count);
+Estimate estimate_from_replicates(double value, double *replicates, int count);
 
 // Noise only adds to a calibration error, and each resample adds it again, so the percentile interval lies too high.
 // This one reaches as far to either side as the resamples' bins stray from the sample's. `distances` are reordered.
 double calibration_reach(double *distances, int count);
 
 // The mean and population SD of the values, which are reordered.
-Figure figure_from_folds(double *values, int count);
+Estimate estimate_from_folds(double *values, int count);
 
 // The same for differences, with Nadeau and Bengio's t, which allows for the overlap of the folds' training sets.
-Figure figure_from_fold_differences(double *differences, int count, double test_to_train);
+Estimate estimate_from_fold_differences(double *differences, int count, double test_to_train);
 
 // P(|T| > t) for Student's T.
 double student_two_sided(double t, int freedom);

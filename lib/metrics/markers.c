@@ -18,14 +18,14 @@ MarkerScores readings_score(const Reading *readings, int count, Intervals interv
     for (const Reading *reading = readings; reading < readings + count; reading++) {
         double times = weight[reading->subject], error = fabs(reading->value - reading->observed);
         double width = fabs(reading->high - reading->low);
-        double precision = weighs_alike && !isnan(width) ? times : share(times, width);
+        double precision = weighs_alike && !isnan(width) ? times : ratio(times, width);
         total += times;
         errors += times * error;
         precisions += precision;
         weighted_errors += precision * error;
         covered += isnan(width) ? NAN : times * is_inside(reading, intervals.is_open);
     }
-    double coverage = share(covered, total);
-    return (MarkerScores){share(errors, total), share(weighted_errors, precisions), fabs(coverage - intervals.aim),
+    double coverage = ratio(covered, total);
+    return (MarkerScores){ratio(errors, total), ratio(weighted_errors, precisions), fabs(coverage - intervals.aim),
                           coverage};
 }

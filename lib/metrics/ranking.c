@@ -10,13 +10,13 @@ enum { SHORTEST_HARMONIC_TABLE = 2048 };
 
 typedef struct {
     int32_t first, end;
-} Span;
+} RankRange;
 
 struct AucRanking {
     int count, classes;
-    int32_t *start; // [classes + 1] into `own`
-    Ranked *own;    // [count] by true class, then by the probability given to it
-    Span *tied;     // [classes, count] the cases of a class that give it the same probability as this case does
+    int32_t *start;  // [classes + 1] into `own`
+    Ranked *own;     // [count] by true class, then by the probability given to it
+    RankRange *tied; // [classes, count] the cases of a class that give it the same probability as this case does
 };
 
 struct RiskRanking {
@@ -34,7 +34,7 @@ void ranked_sort(Ranked *items, int count) {
     qsort(items, (size_t)count, sizeof *items, compare_ranked);
 }
 
-double share(double part, double whole) {
+double ratio(double part, double whole) {
     return whole > 0 ? part / whole : NAN;
 }
 
@@ -76,7 +76,7 @@ Status auc_rank(Arena *arena, Cases cases, const AucRanking **ranked) {
             int end = ranking->start[k + 1];
             int first = first_at_least(ranking->own, ranking->start[k], end, item->probability[k]);
             end = first_at_least(ranking->own, first, end, nextafter(item->probability[k], INFINITY));
-            ranking->tied[(size_t)k * (size_t)cases.count + (size_t)i] = (Span){first, end};
+            ranking->tied[(size_t)k * (size_t)cases.count + (size_t)i] = (RankRange){first, end};
         }
     }
     *ranked = ranking;
@@ -85,7 +85,7 @@ Status auc_rank(Arena *arena, Cases cases, const AucRanking **ranked) {
 
 // The weight of the pairs in which the positive has the higher probability of its class, ties counting half.
 static double pairs_won(const AucRanking *ranking, const double *before, int positive, int negative) {
-    const Span *tied = ranking->tied + (size_t)positive * (size_t)ranking->count;
+    const RankRange *tied = ranking->tied + (size_t)positive * (size_t)ranking->count;
     double twice_end = 2 * before[ranking->start[positive + 1]], won = 0;
     for (int i = ranking->start[negative]; i < ranking->start[negative + 1]; i++)
         won += (before[i + 1] - before[i]) * (twice_end - before[tied[i].first] - before[tied[i].end]);
@@ -115,16 +115,16 @@ void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch
             pair_sum += won / (positives * negatives);
             won_in_all += won;
         }
-        rest_sum += share(won_in_all, positives * ((double)total - positives));
+        rest_sum += ratio(won_in_all, positives * ((double)total - positives));
         present++;
     }
-    *pairwise = share(pair_sum, present * (present - 1));
-    *one_against_rest = share(rest_sum, present);
+    *pairwise = ratio(pair_sum, present * (present - 1));
+    *one_against_rest = ratio(rest_sum, present);
     // A small p of the second class rounds the first's to 1, whose ties would then hide the order.
     if (ranking->classes == 2) {
         double negatives = before[ranking->start[1]];
         *pairwise = *one_against_rest =
-            share(pairs_won(ranking, before, 1, 0), negatives * ((double)total - negatives));
+            ratio(pairs_won(ranking, before, 1, 0), negatives * ((double)total - negatives));
     }
 }
 
@@ -175,5 +175,5 @@ double risk_area(const RiskRanking *ranking, const int32_t *weight) {
         run = 0;
         run_errors = 0;
     }
-    return share(area, (double)seen);
+    return ratio(area, (double)seen);
 }

@@ -14,7 +14,7 @@ typedef struct {
 void ranked_sort(Ranked *items, int count);
 
 // NaN on an empty denominator.
-double share(double part, double whole);
+double ratio(double part, double whole);
 
 typedef struct AucRanking AucRanking;
 typedef struct RiskRanking RiskRanking;

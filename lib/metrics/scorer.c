@@ -45,7 +45,7 @@ static ClassTally tally_total(const ClassTally *tallies, int classes) {
     return total;
 }
 
-static double share_or_zero(double part, double whole) {
+static double ratio_or_zero(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
@@ -53,10 +53,10 @@ ClassScores class_scores(const ClassTally *tallies, int classes, int k) {
     ClassTally total = tally_total(tallies, classes), own = tallies[k];
     double negatives = total.support - own.support;
     double not_rejected = own.predicted - own.hits + total.unanswered - own.unanswered;
-    return (ClassScores){.precision = share_or_zero(own.hits, own.predicted),
-                         .recall = share_or_zero(own.hits, own.support),
-                         .f1 = share_or_zero(2 * own.hits, own.predicted + own.support),
-                         .specificity = share(negatives - not_rejected, negatives)};
+    return (ClassScores){.precision = ratio_or_zero(own.hits, own.predicted),
+                         .recall = ratio_or_zero(own.hits, own.support),
+                         .f1 = ratio_or_zero(2 * own.hits, own.predicted + own.support),
+                         .specificity = ratio(negatives - not_rejected, negatives)};
 }
 
 static Terms case_terms(const Case *item, int classes, double uncertain_above) {
@@ -109,11 +109,11 @@ static void score_decisions(const ClassTally *tallies, int classes, Scores *scor
         specificities += own.specificity;
         present++;
     }
-    scores->bca = share(recalls + specificities, 2 * present);
-    scores->balanced_accuracy = share(recalls, present);
-    scores->accuracy = share(total.hits, total.support);
+    scores->bca = ratio(recalls + specificities, 2 * present);
+    scores->balanced_accuracy = ratio(recalls, present);
+    scores->accuracy = ratio(total.hits, total.support);
     scores->unanswered = total.unanswered;
-    scores->accuracy_answered = share(total.hits, total.predicted);
+    scores->accuracy_answered = ratio(total.hits, total.predicted);
     ClassScores last = class_scores(tallies, classes, classes - 1);
     scores->precision = last.precision;
     scores->recall = last.recall;
@@ -142,17 +142,17 @@ Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch, 
     }
     for (int kind = 0; kind < CONFIDENCE_KINDS; kind++)
         for (int bin = 0; bin < CONFIDENCE_BINS; bin++)
-            gaps->bins[kind][bin] = share(bins[kind][bin], total);
+            gaps->bins[kind][bin] = ratio(bins[kind][bin], total);
     static const Gaps CALIBRATED;
     Scores scores = {.ece = gaps_distance(gaps, &CALIBRATED, BY_MAX_P),
                      .ece_u = gaps_distance(gaps, &CALIBRATED, BY_UNCERTAINTY),
-                     .avu = share(sums[MEAN_AVU], total),
-                     .brier = share(sums[MEAN_BRIER], total),
-                     .log_loss = share(sums[MEAN_LOG_LOSS], total),
+                     .avu = ratio(sums[MEAN_AVU], total),
+                     .brier = ratio(sums[MEAN_BRIER], total),
+                     .log_loss = ratio(sums[MEAN_LOG_LOSS], total),
                      .aurc = risk_area(scorer->risk[BY_UNCERTAINTY], weight),
                      .aurc_max_p = risk_area(scorer->risk[BY_MAX_P], weight),
-                     .set_coverage = share(sums[MEAN_COVERED], total),
-                     .set_size = share(sums[MEAN_SET_SIZE], total)};
+                     .set_coverage = ratio(sums[MEAN_COVERED], total),
+                     .set_size = ratio(sums[MEAN_SET_SIZE], total)};
     score_decisions(tallies, scorer->classes, &scores);
     auc_score(scorer->auc, weight, (double *)(tallies + scorer->classes), &scores.mauc, &scores.mauc_ovr);
     return scores;

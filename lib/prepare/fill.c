@@ -10,31 +10,32 @@
 // Apart from the branches that ern-train takes under the same seed.
 enum { DRAW_FILLERS = 100 };
 
-static Status fill_subjects(const Study *study, int fold, Purpose purpose, const Filler *filler, Hardware hardware,
-                            Fills *fills) {
+static Status fill_subjects(const Study *study, int fold, Purpose purpose, const Imputer *imputer, Hardware hardware,
+                            ImputedValues *imputed) {
     SCOPED_ARENA(scratch);
     View view;
     TRY(study_view(&scratch, study, fold, purpose, &view));
-    TRY(filler_apply(filler, &view, hardware));
+    TRY(imputer_apply(imputer, &view, hardware));
     for (int index = 0; index < view.subject_count; index++)
         for (int i = 0, subject = view.subject[index]; i < view.inputs[index]; i++) {
-            float *row = fills_row(fills, &study->cohort, fold, subject, study->cohort.offsets[subject] + i);
+            float *row = imputed_row(imputed, &study->cohort, fold, subject, study->cohort.offsets[subject] + i);
             if (row)
-                memcpy(row, view_levels(&view, view.offsets[index] + i),
-                       (size_t)level_count(view.variables) * sizeof *row);
+                memcpy(row, view_filled(&view, view.offsets[index] + i),
+                       (size_t)filled_width(view.variables) * sizeof *row);
         }
     return STATUS_OK;
 }
 
-static Status fill_fold(const Study *study, int fold, const Filler *filler, Hardware hardware, Fills *fills) {
+static Status fill_fold(const Study *study, int fold, const Imputer *imputer, Hardware hardware,
+                        ImputedValues *imputed) {
     if (study->plan.folds == 0)
-        return fill_subjects(study, fold, PURPOSE_FUTURE, filler, hardware, fills);
+        return fill_subjects(study, fold, PURPOSE_FUTURE, imputer, hardware, imputed);
     // Ensembles train on validation subjects' whole histories, which a method that looks ahead must stop at the cut.
-    bool causal = fill_is_causal(filler->method);
-    TRY(fill_subjects(study, fold, causal ? PURPOSE_BAG : PURPOSE_FIT, filler, hardware, fills));
+    bool causal = fill_is_causal(imputer->method);
+    TRY(fill_subjects(study, fold, causal ? PURPOSE_BAG : PURPOSE_FIT, imputer, hardware, imputed));
     if (!causal)
-        TRY(fill_subjects(study, fold, PURPOSE_VALIDATE, filler, hardware, fills));
-    return fill_subjects(study, fold, PURPOSE_TEST, filler, hardware, fills);
+        TRY(fill_subjects(study, fold, PURPOSE_VALIDATE, imputer, hardware, imputed));
+    return fill_subjects(study, fold, PURPOSE_TEST, imputer, hardware, imputed);
 }
 
 Status fill_study(Arena *arena, const Study *study, const FillSettings *settings) {
@@ -53,20 +54,20 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
                                    .settings = network};
     study_truncate(study->stream, STAGE_NORMALISED);
     if (settings->method == FILL_MODEL) {
-        TRY(fit_all(arena, study, fittings, folds, settings->hardware, &settings->supervisor));
+        TRY(fit_all(arena, study, fittings, folds, settings->hardware, &settings->callback));
         TRY(stream_set_number(study->stream, "fill.seed", (double)settings->seed));
     }
-    Fills fills;
-    TRY(fills_allocate(arena, &study->cohort, folds, settings->method, &fills));
+    ImputedValues imputed;
+    TRY(imputed_allocate(arena, &study->cohort, folds, settings->method, &imputed));
     for (int fold = 0; fold < folds; fold++) {
-        Filler filler = {settings->method, fittings[fold].forecaster};
+        Imputer imputer = {settings->method, fittings[fold].forecaster};
         if (fittings[fold].diverged)
             return diverged_failure(&fittings[fold]);
         if (settings->method == FILL_MODEL)
-            TRY(forecaster_write(study->stream, "filler", fold, &study->cohort.variables, &filler.network));
-        TRY(fill_fold(study, fold, &filler, settings->hardware, &fills));
+            TRY(forecaster_write(study->stream, "filler", fold, &study->cohort.variables, &imputer.network));
+        TRY(fill_fold(study, fold, &imputer, settings->hardware, &imputed));
     }
-    return fills_write(study->stream, &study->cohort, folds, &fills);
+    return imputed_write(study->stream, &study->cohort, folds, &imputed);
 }
 
 Status fill_rescale(Arena *arena, Study *study, Scaling scaling, Hardware hardware) {
@@ -76,17 +77,17 @@ Status fill_rescale(Arena *arena, Study *study, Scaling scaling, Hardware hardwa
     TRY(study_use_scaling(study, scaling));
     if (agree)
         return STATUS_OK;
-    Filler filler = {0};
+    Imputer imputer = {0};
     double seed = 0;
-    TRY(filler_read(study->stream, 0, &study->cohort.variables, &filler));
-    if (filler.method == FILL_MODEL) {
+    TRY(imputer_read(study->stream, 0, &study->cohort.variables, &imputer));
+    if (imputer.method == FILL_MODEL) {
         TRY(stream_number(study->stream, "fill.seed", 0, INT32_MAX, &seed));
         note("this preset scales the study otherwise, so its filling networks are trained again");
     }
-    study->fills = (Fills){0};
+    study->imputed = (ImputedValues){0};
     TRY(fill_study(arena, study,
-                   &(FillSettings){filler.method, filler.network.settings, (uint64_t)seed, .hardware = hardware}));
-    return fills_read(study->stream, &study->cohort, study->plan.folds, &study->fills);
+                   &(FillSettings){imputer.method, imputer.network.settings, (uint64_t)seed, .hardware = hardware}));
+    return imputed_read(study->stream, &study->cohort, study->plan.folds, &study->imputed);
 }
 
 // The model's statistics under the study's columns; those that the model does not know, or divides otherwise, are
@@ -103,8 +104,8 @@ static Status borrow_statistics(Arena *arena, const Study *study, const Model *m
             statistics_copy_column(statistics, i, model->statistics, known);
     }
     for (int i = 0; i < folds * classes; i++)
-        statistics.shares[i] =
-            model->statistics.shares[names_find(model->variables.classes, variables->classes.items[i % classes])];
+        statistics.priors[i] =
+            model->statistics.priors[names_find(model->variables.classes, variables->classes.items[i % classes])];
     return statistics_write(study->stream, variables, folds, statistics);
 }
 
@@ -114,27 +115,27 @@ Status fill_study_by_model(Arena *arena, const Study *study, const Model *model,
         return FAIL(STATUS_BAD_DATA, "%s: has %d classes, and the model %d; clean both tables alike",
                     study->stream->source, given->classes.count, model->variables.classes.count);
     Study aligned;
-    Fills made, fills;
-    int folds = study_folds(study), classes = given->classes.count, levels = level_count(given);
+    ImputedValues made, imputed;
+    int folds = study_folds(study), classes = given->classes.count, width = filled_width(given);
     TRY(align_study(arena, study, model, &aligned));
     const Variables *known = &aligned.cohort.variables;
-    TRY(fills_allocate(arena, &aligned.cohort, folds, model->filler.method, &made));
-    TRY(fills_allocate(arena, &study->cohort, folds, model->filler.method, &fills));
+    TRY(imputed_allocate(arena, &aligned.cohort, folds, model->imputer.method, &made));
+    TRY(imputed_allocate(arena, &study->cohort, folds, model->imputer.method, &imputed));
     for (int fold = 0; fold < folds; fold++)
-        TRY(fill_fold(&aligned, fold, &model->filler, hardware, &made));
-    for (int level = 0; level < levels; level++) {
-        int source = level < classes ? names_find(known->classes, given->classes.items[level])
-                                     : names_find(known->markers, given->markers.items[level - classes]);
-        if (level >= classes && source >= 0 && column_scaled_alike(given, level - classes, known) < 0) {
-            note("%s has another divisor in the model, and is left empty", given->markers.items[level - classes]);
+        TRY(fill_fold(&aligned, fold, &model->imputer, hardware, &made));
+    for (int input = 0; input < width; input++) {
+        int source = input < classes ? names_find(known->classes, given->classes.items[input])
+                                     : names_find(known->markers, given->markers.items[input - classes]);
+        if (input >= classes && source >= 0 && column_scaled_alike(given, input - classes, known) < 0) {
+            note("%s has another divisor in the model, and is left empty", given->markers.items[input - classes]);
             continue;
         }
-        for (ptrdiff_t row = 0; source >= 0 && row < (ptrdiff_t)folds * fills.rows; row++)
-            fills.values[row * levels + level] =
-                made.values[row * level_count(known) + source + (level < classes ? 0 : classes)];
+        for (ptrdiff_t row = 0; source >= 0 && row < (ptrdiff_t)folds * imputed.rows; row++)
+            imputed.values[row * width + input] =
+                made.values[row * filled_width(known) + source + (input < classes ? 0 : classes)];
     }
     study_truncate(study->stream, STAGE_PLANNED);
     TRY(borrow_statistics(arena, study, model, known));
     TRY(stream_set_text(study->stream, "fill.borrowed", model->name));
-    return fills_write(study->stream, &study->cohort, folds, &fills);
+    return imputed_write(study->stream, &study->cohort, folds, &imputed);
 }

@@ -30,20 +30,20 @@ static float find_bound(const View *view, int column, float sign) {
     return sign > 0 && isfinite(least) && least >= 0 ? 0 : -sign * INFINITY;
 }
 
-static const Span EVERYTHING = {-FLT_MAX, FLT_MAX};
+static const Bulk EVERYTHING = {-FLT_MAX, FLT_MAX};
 
-static bool lies_in(Span span, float value) {
+static bool lies_in(Bulk span, float value) {
     return value >= span.low && value <= span.high;
 }
 
 typedef struct {
     float mean, sd;
     // Whole SDs, from 3 up. All but nine subjects lie within the extent, and that or all but one in 200 values within
-    // the reach. Skewed columns reach far in ordinary patients.
-    float extent, reach;
+    // the training range. Skewed columns reach far in ordinary patients.
+    float extent, range;
 } Spread;
 
-static Spread measure(const View *view, int column, Span span) {
+static Spread measure(const View *view, int column, Bulk span) {
     Moments moments = {0};
     for (int row = 0; row < view->row_count; row++)
         if (lies_in(span, view_values(view, row)[column]))
@@ -61,8 +61,8 @@ static Spread measure(const View *view, int column, Span span) {
             subjects += cells > before;
         }
         spread.extent = subjects < FEWEST_SUBJECTS ? (float)sds : 0;
-        if (spread.reach == 0 && (spread.extent > 0 || cells <= moments.count / 200))
-            spread.reach = (float)sds;
+        if (spread.range == 0 && (spread.extent > 0 || cells <= moments.count / 200))
+            spread.range = (float)sds;
     }
     return spread;
 }
@@ -71,7 +71,7 @@ static Spread measure(const View *view, int column, Span span) {
 static void set_column(const View *view, int column, Spread spread, Statistics statistics) {
     statistics.mean[column] = spread.mean;
     statistics.sd[column] = spread.sd;
-    statistics.reach[column] = spread.reach;
+    statistics.range[column] = spread.range;
     statistics.bounds[2 * (ptrdiff_t)column] = find_bound(view, column, 1);
     statistics.bounds[2 * (ptrdiff_t)column + 1] = find_bound(view, column, -1);
     if (view->subject_count >= FEWEST_SUBJECTS && column_is_rare(view, column))
@@ -82,7 +82,7 @@ static void set_column(const View *view, int column, Spread spread, Statistics s
 static Status fit_column(const View *view, Statistics plain, Statistics robust) {
     Spread spread = measure(view, 0, EVERYTHING);
     set_column(view, 0, spread, plain);
-    Span bulk;
+    Bulk bulk;
     TRY(find_bulk(view, 0, &bulk));
     bool whole = true, changed = false;
     for (int row = 0; row < view->row_count; row++)
@@ -103,7 +103,7 @@ static Status fit_column(const View *view, Statistics plain, Statistics robust) 
 
 static Statistics from_column(Statistics all, ptrdiff_t column) {
     return (Statistics){all.mean + column,  all.sd + column,    all.bounds + 2 * column,
-                        all.reach + column, all.fence + column, all.shares};
+                        all.range + column, all.fence + column, all.priors};
 }
 
 static Status fit_fold(const Study *study, int fold, Statistics plain, Statistics robust) {
@@ -118,8 +118,8 @@ static Status fit_fold(const Study *study, int fold, Statistics plain, Statistic
     ClassCounts counts = view_class_counts(&view);
     if (counts.all_subjects == 0)
         return FAIL(STATUS_BAD_DATA, "%s: no training visit of fold %d has a diagnosis", study->stream->source, fold);
-    class_shares(&counts, classes.count, 0, false, plain.shares);
-    class_shares(&counts, classes.count, 0, view.subject_count >= FEWEST_SUBJECTS, robust.shares);
+    class_priors(&counts, classes.count, 0, false, plain.priors);
+    class_priors(&counts, classes.count, 0, view.subject_count >= FEWEST_SUBJECTS, robust.priors);
     for (int k = 0; k < classes.count; k++)
         if (counts.cases[k] == 0)
             note("fold %d: no training visit is %s, so models cannot learn that class", fold, classes.items[k]);
@@ -140,13 +140,13 @@ static void note_column(const Study *study, const View *view, int column, Statis
     const Cohort *cohort = &study->cohort;
     const char *name = column_name(view->variables, column);
     int unused = 0, far = 0;
-    Span near = EVERYTHING, read = EVERYTHING;
+    Bulk near = EVERYTHING, read = EVERYTHING;
     for (int fold = 0; fold < study->plan.folds; fold++) {
         Statistics own = statistics_of_fold(robust, view->variables, fold);
         double mean = own.mean[column], fence = (double)own.fence[column] * own.sd[column];
         unused += isnan(mean) != 0;
-        near = (Span){fmax(near.low, mean - fence * FAR / WILD), fmin(near.high, mean + fence * FAR / WILD)};
-        read = (Span){fmax(read.low, mean - fence), fmin(read.high, mean + fence)};
+        near = (Bulk){fmax(near.low, mean - fence * FAR / WILD), fmin(near.high, mean + fence * FAR / WILD)};
+        read = (Bulk){fmax(read.low, mean - fence), fmin(read.high, mean + fence)};
     }
     if (unused)
         note("%s is left out of %d of %d folds, where fewer than ten training subjects have it, or differ from its "

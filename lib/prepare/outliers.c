@@ -11,15 +11,15 @@ enum { SAMPLE_SIZE = 512, WIDEST_GAP = 2 }; // the gap is in widths of the bulk 
 typedef struct {
     float *values; // rising; an even sample if there are many
     int count, cells, subjects;
-} Sample;
+} ColumnSample;
 
 static int compare_floats(const void *a, const void *b) {
     float x = *(const float *)a, y = *(const float *)b;
     return (x > y) - (x < y);
 }
 
-static Sample sample_outside(const View *view, int column, Span span, float *buffer) {
-    Sample sample = {.values = buffer};
+static ColumnSample sample_outside(const View *view, int column, Bulk span, float *buffer) {
+    ColumnSample sample = {.values = buffer};
     for (int subject = 0; subject < view->subject_count; subject++) {
         int before = sample.cells;
         for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++) {
@@ -36,14 +36,14 @@ static Sample sample_outside(const View *view, int column, Span span, float *buf
     return sample;
 }
 
-static Span span_with(Span span, double value) {
-    return (Span){value < span.low ? value : span.low, value > span.high ? value : span.high};
+static Bulk span_with(Bulk span, double value) {
+    return (Bulk){value < span.low ? value : span.low, value > span.high ? value : span.high};
 }
 
-static Span grow(const float *values, int count, Span span) {
+static Bulk grow(const float *values, int count, Bulk span) {
     for (double width = -1; span.high - span.low > width;) {
         width = span.high - span.low;
-        Span near = {span.low - WIDEST_GAP * width, span.high + WIDEST_GAP * width};
+        Bulk near = {span.low - WIDEST_GAP * width, span.high + WIDEST_GAP * width};
         for (int i = 0; i < count; i++)
             span = values[i] >= near.low && values[i] <= near.high ? span_with(span, values[i]) : span;
     }
@@ -51,28 +51,28 @@ static Span grow(const float *values, int count, Span span) {
 }
 
 // Many subjects with varied values are patients of another kind. Slips are few, and codes repeat.
-static bool is_second_group(Sample far, int all_cells) {
+static bool is_second_group(ColumnSample far, int all_cells) {
     int repeats = 0;
     for (int i = 0; i < far.count; i++)
         repeats += far.values[i] == far.values[far.count / 2];
     return far.subjects >= FEWEST_SUBJECTS && far.cells >= all_cells / 100 && 4 * repeats <= far.count;
 }
 
-Status find_bulk(const View *view, int column, Span *bulk) {
+Status find_bulk(const View *view, int column, Bulk *bulk) {
     SCOPED_ARENA(scratch);
     float *buffer = NULL, *values = NULL;
     ALLOC(&scratch, buffer, view->row_count);
     ALLOC(&scratch, values, view->row_count);
     for (int row = 0; row < view->row_count; row++)
         values[row] = view_values(view, row)[column];
-    *bulk = (Span){INFINITY, -INFINITY};
-    Sample all = sample_outside(view, column, *bulk, buffer);
+    *bulk = (Bulk){INFINITY, -INFINITY};
+    ColumnSample all = sample_outside(view, column, *bulk, buffer);
     if (all.count == 0)
         return STATUS_OK;
     int tail = (all.count + 10) / 20;
-    for (*bulk = (Span){all.values[tail], all.values[all.count - 1 - tail]};;) {
+    for (*bulk = (Bulk){all.values[tail], all.values[all.count - 1 - tail]};;) {
         *bulk = grow(values, view->row_count, *bulk);
-        Sample far = sample_outside(view, column, *bulk, buffer);
+        ColumnSample far = sample_outside(view, column, *bulk, buffer);
         // A column that is nearly always the same has no width until its other values join.
         if (far.count == 0 || (bulk->high > bulk->low && !is_second_group(far, all.cells)))
             return STATUS_OK;

@@ -5,7 +5,7 @@
 
 typedef struct {
     double low, high;
-} Span;
+} Bulk;
 
 // The middle nine tenths of the values, and all that can be reached from there without crossing a wide gap.
-Status find_bulk(const View *view, int column, Span *bulk);
+Status find_bulk(const View *view, int column, Bulk *bulk);

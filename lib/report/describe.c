@@ -82,11 +82,11 @@ static void tally_subject(const Cohort *cohort, int subject, Demographics *table
     }
 }
 
-static const char *tally_figure(Arena *arena, Moments tally, bool is_share) {
+static const char *tally_text(Arena *arena, Moments tally, bool is_proportion) {
     int decimals = fabs(tally.mean) >= 1000 ? 0 : fabs(tally.mean) >= 10 ? 1 : fabs(tally.mean) >= 0.1 ? 2 : 4;
     if (tally.count == 0)
         return "NA";
-    if (is_share)
+    if (is_proportion)
         return arena_printf(arena, "%.0f (%.1f%%)", tally.mean * tally.count, 100 * tally.mean);
     if (tally.count == 1)
         return arena_printf(arena, "%.*f", decimals, tally.mean);
@@ -106,9 +106,9 @@ static Status group_by_column(Arena *arena, const Variables *variables, const De
     for (int row = 0; row < table->rows; row++) {
         TRY(SHEET_ADD(sheet, TEXT_CELL(row_name(variables, row))));
         for (int group = 0; group < groups; group++) {
-            const char *figure = NULL;
-            TAKE(figure, tally_figure(arena, table->tallies[row * groups + group], row == ROW_WORSENED));
-            TRY(SHEET_ADD(sheet, FIGURE_CELL(figure)));
+            const char *estimate = NULL;
+            TAKE(estimate, tally_text(arena, table->tallies[row * groups + group], row == ROW_WORSENED));
+            TRY(SHEET_ADD(sheet, ESTIMATE_CELL(estimate)));
         }
     }
     return STATUS_OK;

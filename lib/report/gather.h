@@ -1,7 +1,7 @@
 // From the files named on a command line to the models that they hold.
 #pragma once
 
-#include "report/entrant.h"
+#include "report/prediction_set.h"
 
 #define BASELINE_NAME "last-diagnosis"
 
@@ -18,7 +18,7 @@ typedef struct {
 
 // The models in the order given, then each study's baseline. A table that lacks a facet takes it from a model with
 // the same rows.
-Status gather_entrants(Arena *arena, const Gathering *gathering, Entrants *entrants);
+Status gather_prediction_sets(Arena *arena, const Gathering *gathering, PredictionSets *sets);
 
 // NULL if there is none.
-Entrant *entrants_find(Entrants entrants, const char *name);
+PredictionSet *prediction_sets_find(PredictionSets sets, const char *name);

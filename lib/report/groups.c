@@ -30,16 +30,16 @@ static int compare_members(const void *a, const void *b) {
     return order ? order : x->row - y->row;
 }
 
-static Status default_cuts(Arena *arena, const Entrant *entrant, int facet, Cuts *cuts) {
-    if (strcmp(entrant->facets.items[facet], FACET_HORIZON) == 0) {
+static Status default_cuts(Arena *arena, const PredictionSet *set, int facet, Cuts *cuts) {
+    if (strcmp(set->facets.items[facet], FACET_HORIZON) == 0) {
         *cuts = (Cuts){YEARS, COUNT_OF(YEARS)};
         return STATUS_OK;
     }
     double *values = NULL;
-    ALLOC(arena, values, entrant->count);
-    for (int i = 0; i < entrant->count; i++)
-        values[i] = entrant->rows[i].traits[facet].word ? NAN : entrant->rows[i].traits[facet].number;
-    int count = sort_defined(values, entrant->count), distinct = 0;
+    ALLOC(arena, values, set->count);
+    for (int i = 0; i < set->count; i++)
+        values[i] = set->rows[i].traits[facet].word ? NAN : set->rows[i].traits[facet].number;
+    int count = sort_defined(values, set->count), distinct = 0;
     for (int i = 0; i < count; i++)
         distinct += i == 0 || values[i] != values[i - 1];
     ALLOC(arena, cuts->items, QUARTERS);
@@ -74,26 +74,26 @@ static Trait banded(Trait trait, Cuts cuts) {
     return (Trait){NULL, band};
 }
 
-Status groups_of(Arena *arena, const Entrant *entrant, int facet, Cuts cuts, Groups *groups) {
+Status groups_of(Arena *arena, const PredictionSet *set, int facet, Cuts cuts, Groups *groups) {
     if (cuts.count == 0)
-        TRY(default_cuts(arena, entrant, facet, &cuts));
+        TRY(default_cuts(arena, set, facet, &cuts));
     Member *members = NULL;
     int32_t *rows = NULL;
-    ALLOC(arena, members, entrant->count);
-    ALLOC(arena, rows, entrant->count);
+    ALLOC(arena, members, set->count);
+    ALLOC(arena, rows, set->count);
     *groups = (Groups){0};
     ALLOC(arena, groups->items, MAX_GROUPS);
-    for (int i = 0; i < entrant->count; i++)
-        members[i] = (Member){banded(entrant->rows[i].traits[facet], cuts), i};
-    qsort(members, (size_t)entrant->count, sizeof *members, compare_members);
-    for (int i = 0; i < entrant->count; i++) {
+    for (int i = 0; i < set->count; i++)
+        members[i] = (Member){banded(set->rows[i].traits[facet], cuts), i};
+    qsort(members, (size_t)set->count, sizeof *members, compare_members);
+    for (int i = 0; i < set->count; i++) {
         if (i == 0 || compare_traits(members[i].trait, members[i - 1].trait) != 0) {
             if (groups->count == MAX_GROUPS)
                 return FAIL(STATUS_BAD_DATA, "%s: %s takes more than %d values, the limit on groups; merge some",
-                            entrant->sources.items[0], entrant->facets.items[facet], MAX_GROUPS);
+                            set->sources.items[0], set->facets.items[facet], MAX_GROUPS);
             Group *group = &groups->items[groups->count++];
             *group = (Group){.trait = members[i].trait, .rows = rows + i};
-            TAKE(group->name, group_name(arena, entrant->facets.items[facet], members[i].trait, cuts));
+            TAKE(group->name, group_name(arena, set->facets.items[facet], members[i].trait, cuts));
         }
         rows[i] = members[i].row;
         groups->items[groups->count - 1].count++;

@@ -1,7 +1,7 @@
-// An entrant's rows, parted by a facet.
+// A prediction set's rows, parted by a facet.
 #pragma once
 
-#include "report/entrant.h"
+#include "report/prediction_set.h"
 
 enum { MAX_GROUPS = 5000 };
 
@@ -24,4 +24,4 @@ typedef struct {
 } Cuts;
 
 // Without cuts, a horizon is cut by years, and other numbers at their quartiles unless they take only a few values.
-Status groups_of(Arena *arena, const Entrant *entrant, int facet, Cuts cuts, Groups *groups);
+Status groups_of(Arena *arena, const PredictionSet *set, int facet, Cuts cuts, Groups *groups);

@@ -14,22 +14,22 @@ typedef struct {
     double uncertain_above;
     bool by_fold, by_marker;
     Cuts cuts;
-    const Entrant *against; // or NULL
+    const PredictionSet *against; // or NULL
 } Scoring;
 
 typedef struct Result {
-    const Entrant *entrant;
+    const PredictionSet *set;
     const char *group;
     int n; // rows, or for GROUP_FOLDS folds
     unsigned features;
     bool over_folds, is_difference;
-    Figure figures[METRIC_COUNT];
+    Estimate estimates[METRIC_COUNT];
     int defined[METRIC_COUNT]; // with over_folds, the folds where the metric is defined
     struct Result *next;
 } Result;
 
-// A list: each entrant's results in turn, then the differences.
-Status results_compute(Arena *arena, Entrants entrants, const Scoring *scoring, const Result **results);
+// A list: each prediction set's results in turn, then the differences.
+Status results_compute(Arena *arena, PredictionSets sets, const Scoring *scoring, const Result **results);
 
 static inline bool result_has(const Result *result, int metric) {
     return (result->features & METRICS[metric].needs) == METRICS[metric].needs;

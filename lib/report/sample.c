@@ -91,33 +91,33 @@ static bool can_be_ranked(Cases cases) {
     return large >= 2;
 }
 
-Status sample_classes(Arena *arena, const Entrant *entrant, Group group, const Scoring *scoring, Sample *sample) {
+Status sample_classes(Arena *arena, const PredictionSet *set, Group group, const Scoring *scoring, Sample *sample) {
     SCOPED_ARENA(scratch);
     Cases cases;
     Material material = {0};
-    TRY(entrant_cases(&scratch, entrant, group.rows, group.count, &cases));
+    TRY(prediction_set_cases(&scratch, set, group.rows, group.count, &cases));
     TRY(scorer_create(&scratch, cases, scoring->uncertain_above, &material.scorer));
-    *sample = (Sample){.group = group.name, .n = cases.count, .subjects = entrant->subject_count};
+    *sample = (Sample){.group = group.name, .n = cases.count, .subjects = set->subject_count};
     sample->members = count_subjects(cases, EVERY_CLASS);
     sample->is_unrankable = group.rows && !can_be_ranked(cases);
-    sample->features = HAS_CLASSES | (entrant->has_sets ? HAS_SETS : 0);
-    sample->features |= is_converter_task(entrant->classes) ? HAS_CONVERTERS : 0;
+    sample->features = HAS_CLASSES | (set->has_sets ? HAS_SETS : 0);
+    sample->features |= is_converter_task(set->classes) ? HAS_CONVERTERS : 0;
     for (int i = 0; i < cases.count; i++)
-        sample->fingerprint += hash_subject(entrant->rows[group.rows ? group.rows[i] : i].subject);
+        sample->fingerprint += hash_subject(set->rows[group.rows ? group.rows[i] : i].subject);
     return resample(arena, &material, scoring, sample);
 }
 
-Status sample_marker(Arena *arena, const Entrant *entrant, const MarkerRow *rows, int count, const Scoring *scoring,
+Status sample_marker(Arena *arena, const PredictionSet *set, const MarkerRow *rows, int count, const Scoring *scoring,
                      Sample *sample) {
     SCOPED_ARENA(scratch);
     Reading *readings = NULL;
     ALLOC(&scratch, readings, count);
     *sample = (Sample){.n = count, .subjects = rows[count - 1].reading.subject + 1, .features = HAS_MARKER};
     sample->members = sample->subjects;
-    TAKE(sample->group, arena_printf(arena, "marker=%s", entrant->markers.items[rows->marker]));
+    TAKE(sample->group, arena_printf(arena, "marker=%s", set->markers.items[rows->marker]));
     for (int i = 0; i < count; i++) {
         readings[i] = rows[i].reading;
         sample->fingerprint += hash_subject(rows[i].subject);
     }
-    return resample(arena, &(Material){NULL, readings, count, entrant->intervals}, scoring, sample);
+    return resample(arena, &(Material){NULL, readings, count, set->intervals}, scoring, sample);
 }

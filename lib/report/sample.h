@@ -16,6 +16,6 @@ typedef struct {
 } Sample;
 
 // A group with no rows listed is all of them.
-Status sample_classes(Arena *arena, const Entrant *entrant, Group group, const Scoring *scoring, Sample *sample);
-Status sample_marker(Arena *arena, const Entrant *entrant, const MarkerRow *rows, int count, const Scoring *scoring,
+Status sample_classes(Arena *arena, const PredictionSet *set, Group group, const Scoring *scoring, Sample *sample);
+Status sample_marker(Arena *arena, const PredictionSet *set, const MarkerRow *rows, int count, const Scoring *scoring,
                      Sample *sample);

@@ -42,7 +42,7 @@ bool format_is_for_people(SheetFormat format) {
 }
 
 static bool holds_text(SheetCell cell) {
-    return cell.kind == SHEET_TEXT || cell.kind == SHEET_FIGURE;
+    return cell.kind == SHEET_TEXT || cell.kind == SHEET_ESTIMATE;
 }
 
 const char *sheet_cell_text(Arena *arena, SheetCell cell, int decimals) {

@@ -15,7 +15,7 @@ typedef enum {
     SHEET_TEXT,
     SHEET_NUMBER, // NaN is NA, or null in JSON
     SHEET_COUNT,
-    SHEET_FIGURE, // numbers already set as text, such as "0.81 ± 0.02", which line up as numbers do
+    SHEET_ESTIMATE, // numbers already set as text, such as "0.81 ± 0.02", which line up as numbers do
 } SheetCellKind;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 #define TEXT_CELL(value) ((SheetCell){SHEET_TEXT, .text = (value)})
 #define NUMBER_CELL(value) ((SheetCell){SHEET_NUMBER, .number = (value)})
 #define COUNT_CELL(value) ((SheetCell){SHEET_COUNT, .number = (value)})
-#define FIGURE_CELL(value) ((SheetCell){SHEET_FIGURE, .text = (value)})
+#define ESTIMATE_CELL(value) ((SheetCell){SHEET_ESTIMATE, .text = (value)})
 
 typedef struct {
     Arena *arena;

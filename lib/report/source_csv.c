@@ -18,7 +18,7 @@ typedef struct {
     int facet[MAX_FACETS];
     bool is_respelled;            // the header has "P Mci" or the like, which may not be how the class is written
     bool is_named[MAX_CLASSES];   // by a cell, or by an earlier file
-    int first_row;                // this file's, in the entrant
+    int first_row;                // this file's, in the prediction set
     bool has_set, has_prediction; // in some row
 } Columns;
 
@@ -41,7 +41,7 @@ static int match_class(Names classes, const char *word, bool is_respelled) {
     return found;
 }
 
-static Status find_classes(const Table *table, Columns *columns, Entrant *entrant) {
+static Status find_classes(const Table *table, Columns *columns, PredictionSet *set) {
     Names classes = {(const char *[MAX_CLASSES]){0}, 0};
     // Beside p_ columns, "p-tau" is a marker.
     int plain = 0;
@@ -56,7 +56,7 @@ static Status find_classes(const Table *table, Columns *columns, Entrant *entran
         if (names_find(classes, class) >= 0)
             return TABLE_FAIL(table, "the column %s stands twice; remove one", name);
         columns->is_respelled |= strncmp(name, CLASS_PREFIX, strlen(CLASS_PREFIX)) != 0;
-        columns->is_named[classes.count] = entrant->classes.count > 0;
+        columns->is_named[classes.count] = set->classes.count > 0;
         columns->probability[classes.count] = column;
         classes.items[classes.count++] = class;
     }
@@ -64,7 +64,7 @@ static Status find_classes(const Table *table, Columns *columns, Entrant *entran
         return TABLE_FAIL(table, "there must be a column p_<class> for each class, and at least two; "
                                  "a table of visits goes through adni-clean and ern-predict first");
     // The converter comes last, and a model's files share one order, whatever that of their columns.
-    Names order = entrant->classes.count ? entrant->classes : task_classes(TASK_CONVERT, NULL);
+    Names order = set->classes.count ? set->classes : task_classes(TASK_CONVERT, NULL);
     int reordered[MAX_CLASSES] = {0}, found = 0;
     for (bool taken[MAX_CLASSES] = {0}; found < order.count; found++) {
         int k = match_class(classes, order.items[found], columns->is_respelled);
@@ -77,19 +77,19 @@ static Status find_classes(const Table *table, Columns *columns, Entrant *entran
         memcpy(columns->probability, reordered, sizeof reordered);
         classes = order;
     }
-    return entrant_set_classes(entrant, classes, table->name);
+    return prediction_set_name_classes(set, classes, table->name);
 }
 
-static Status find_columns(const Table *table, Columns *columns, Entrant *entrant) {
-    TRY(find_classes(table, columns, entrant));
+static Status find_columns(const Table *table, Columns *columns, PredictionSet *set) {
+    TRY(find_classes(table, columns, set));
     TRY(table_require(table, "subject", &columns->subject));
     TRY(table_require(table, "truth", &columns->truth));
     TRY(table_find(table, "month", &columns->month));
     TRY(table_find(table, "predicted", &columns->predicted));
     TRY(table_find(table, "uncertainty", &columns->uncertainty));
     TRY(table_find(table, "set", &columns->set));
-    for (int facet = 0; facet < entrant->facets.count; facet++)
-        TRY(table_find(table, entrant->facets.items[facet], &columns->facet[facet]));
+    for (int facet = 0; facet < set->facets.count; facet++)
+        TRY(table_find(table, set->facets.items[facet], &columns->facet[facet]));
     return STATUS_OK;
 }
 
@@ -100,15 +100,15 @@ static Status unknown_class(const Table *table, int column, Names classes) {
 }
 
 // -1 for a missing cell. A class whose column was respelled takes its name from the first cell that holds it.
-static Status read_class(const Table *table, int column, Columns *columns, Entrant *entrant, int32_t *class) {
-    Names classes = entrant->classes;
+static Status read_class(const Table *table, int column, Columns *columns, PredictionSet *set, int32_t *class) {
+    Names classes = set->classes;
     const char *word = table_text(table, column);
     if ((*class = names_find(classes, word)) < 0)
         *class = match_class(classes, word = table_word(table, column), columns->is_respelled);
     if (*class < 0)
         return table_is_missing(word) ? STATUS_OK : unknown_class(table, column, classes);
     if (columns->is_respelled && !columns->is_named[*class])
-        TAKE(classes.items[*class], entrant_copy_text(entrant, word));
+        TAKE(classes.items[*class], prediction_set_copy_text(set, word));
     columns->is_named[*class] = true;
     return STATUS_OK;
 }
@@ -145,7 +145,7 @@ static Status read_set(const Table *table, Columns *columns, Names classes, uint
     return STATUS_OK;
 }
 
-static Status read_share(const Table *table, int column, double *value) {
+static Status read_probability(const Table *table, int column, double *value) {
     TRY(table_number(table, column, value));
     if (!(*value >= 0 && *value <= 1 + 1e-6))
         return CELL_FAIL(table, column, "is not a number from 0 to 1; give every scored row one");
@@ -155,7 +155,7 @@ static Status read_share(const Table *table, int column, double *value) {
 static Status read_probabilities(const Table *table, const Columns *columns, int classes, double *probability) {
     double sum = 0;
     for (int k = 0; k < classes; k++) {
-        TRY(read_share(table, columns->probability[k], &probability[k]));
+        TRY(read_probability(table, columns->probability[k], &probability[k]));
         sum += probability[k];
     }
     if (fabs(sum - 1) > ROUNDING * classes)
@@ -174,44 +174,44 @@ static void read_traits(const Table *table, const Columns *columns, Names facets
     }
 }
 
-static Status columns_differ(const Table *table, const Entrant *entrant) {
+static Status columns_differ(const Table *table, const PredictionSet *set) {
     return FAIL(STATUS_BAD_DATA, "%s: its columns differ from those of %s, yet both are %s; name one as NAME=FILE",
-                table->name, entrant->sources.items[0], entrant->name);
+                table->name, set->sources.items[0], set->name);
 }
 
 // The first scored row says whether the column is in use.
-static Status read_uncertainty(const Table *table, const Columns *columns, Entrant *entrant, double *uncertainty) {
+static Status read_uncertainty(const Table *table, const Columns *columns, PredictionSet *set, double *uncertainty) {
     bool is_given = !table_is_missing(table_text(table, columns->uncertainty));
-    if (entrant->count == 0)
-        entrant->has_uncertainty = is_given;
-    if (is_given != entrant->has_uncertainty)
-        return entrant->count == columns->first_row
-                   ? columns_differ(table, entrant)
+    if (set->count == 0)
+        set->has_uncertainty = is_given;
+    if (is_given != set->has_uncertainty)
+        return set->count == columns->first_row
+                   ? columns_differ(table, set)
                    : TABLE_FAIL(table, "only some rows have an uncertainty; fill them in, or remove the column");
-    return is_given ? read_share(table, columns->uncertainty, uncertainty) : STATUS_OK;
+    return is_given ? read_probability(table, columns->uncertainty, uncertainty) : STATUS_OK;
 }
 
 // A column that is empty throughout was not given. But a model with an uncertainty may abstain on every row.
-static Status settle_empty_columns(const Table *table, const Columns *columns, Entrant *entrant) {
-    if (entrant->count == columns->first_row)
+static Status settle_empty_columns(const Table *table, const Columns *columns, PredictionSet *set) {
+    if (set->count == columns->first_row)
         return STATUS_OK;
-    if (columns->first_row > 0 && entrant->has_sets != columns->has_set)
-        return columns_differ(table, entrant);
-    entrant->has_sets = columns->has_set;
-    bool decides = columns->has_prediction || (columns->predicted >= 0 && entrant->has_uncertainty);
-    for (Row *row = entrant->rows + columns->first_row; !decides && row < entrant->rows + entrant->count; row++)
-        row->item.predicted = case_default_prediction(&row->item, entrant->classes.count);
+    if (columns->first_row > 0 && set->has_sets != columns->has_set)
+        return columns_differ(table, set);
+    set->has_sets = columns->has_set;
+    bool decides = columns->has_prediction || (columns->predicted >= 0 && set->has_uncertainty);
+    for (Row *row = set->rows + columns->first_row; !decides && row < set->rows + set->count; row++)
+        row->item.predicted = case_default_prediction(&row->item, set->classes.count);
     return STATUS_OK;
 }
 
-static Status read_row(const Table *table, Columns *columns, Entrant *entrant, int *unscored) {
-    Names classes = entrant->classes;
+static Status read_row(const Table *table, Columns *columns, PredictionSet *set, int *unscored) {
+    Names classes = set->classes;
     double probability[MAX_CLASSES];
     uint8_t in_set[MAX_CLASSES] = {0};
     Trait traits[MAX_FACETS];
     Row row = {
         .item = {probability, .in_set = columns->set >= 0 ? in_set : NULL}, .traits = traits, .line = table->line};
-    TRY(read_class(table, columns->truth, columns, entrant, &row.item.truth));
+    TRY(read_class(table, columns->truth, columns, set, &row.item.truth));
     *unscored += row.item.truth < 0;
     if (row.item.truth < 0)
         return STATUS_OK;
@@ -219,29 +219,29 @@ static Status read_row(const Table *table, Columns *columns, Entrant *entrant, i
     TRY(table_number(table, columns->month, &row.month));
     TRY(read_probabilities(table, columns, classes.count, probability));
     TRY(read_set(table, columns, classes, in_set));
-    read_traits(table, columns, entrant->facets, traits);
-    TRY(read_class(table, columns->predicted, columns, entrant, &row.item.predicted));
+    read_traits(table, columns, set->facets, traits);
+    TRY(read_class(table, columns->predicted, columns, set, &row.item.predicted));
     columns->has_prediction |= row.item.predicted != NO_PREDICTION;
-    TRY(read_uncertainty(table, columns, entrant, &row.item.uncertainty));
-    const Row *first = entrant->count ? entrant->rows : &row;
+    TRY(read_uncertainty(table, columns, set, &row.item.uncertainty));
+    const Row *first = set->count ? set->rows : &row;
     bool month_differs = isnan(row.month) != isnan(first->month);
     if (month_differs || !traits[FOLD_FACET].word != !first->traits[FOLD_FACET].word)
         return TABLE_FAIL(table, "only some rows have a %s; fill them in, or remove the column",
                           month_differs ? "month" : "fold");
-    return entrant_add_row(entrant, row);
+    return prediction_set_add_row(set, row);
 }
 
-Status read_csv_forecasts(Table *table, Entrant *entrant) {
-    Columns columns = {.first_row = entrant->count};
-    TRY(find_columns(table, &columns, entrant));
+Status read_csv_forecasts(Table *table, PredictionSet *set) {
+    Columns columns = {.first_row = set->count};
+    TRY(find_columns(table, &columns, set));
     int unscored = 0;
     for (bool found = false;;) {
         TRY(table_next(table, &found));
         if (!found)
             break;
-        TRY(read_row(table, &columns, entrant, &unscored));
+        TRY(read_row(table, &columns, set, &unscored));
     }
     if (unscored)
         note("%s: rows with no truth are not scored: %d", table->name, unscored);
-    return settle_empty_columns(table, &columns, entrant);
+    return settle_empty_columns(table, &columns, set);
 }

@@ -29,39 +29,39 @@ void subject_traits(const Cohort *cohort, int subject, Names facets, Trait trait
 }
 
 // Shards belong together if they have one cohort and one plan.
-static Status join_study(const Stream *stream, const Cohort *cohort, Entrant *entrant) {
+static Status join_study(const Stream *stream, const Cohort *cohort, PredictionSet *set) {
     Stream *shared = NULL;
     char digest[DIGEST_TEXT_SIZE];
     TRY(stream_create(stream->arena, "study", &shared));
     TRY(stream_copy(shared, "cohort.", stream, "cohort."));
     TRY(stream_copy(shared, "plan.", stream, "plan."));
     TRY(stream_digest(shared, digest));
-    if (*entrant->study && strcmp(entrant->study, digest) != 0)
+    if (*set->study && strcmp(set->study, digest) != 0)
         return FAIL(STATUS_BAD_DATA,
                     "%s: its cohort or plan differs from that of %s, yet both are %s; name one as NAME=FILE",
-                    stream->source, entrant->sources.items[0], entrant->name);
-    bool known = *entrant->study;
-    memcpy(entrant->study, digest, sizeof digest);
+                    stream->source, set->sources.items[0], set->name);
+    bool known = *set->study;
+    memcpy(set->study, digest, sizeof digest);
     if (known || !plan_present(stream))
         return STATUS_OK;
     Plan plan;
     TRY(plan_read(stream, cohort, &plan));
-    entrant->fold_count = plan.folds;
-    ALLOC(entrant->arena, entrant->folds, plan.folds);
+    set->fold_count = plan.folds;
+    ALLOC(set->arena, set->folds, plan.folds);
     double tested = 0, trained = 0;
     for (int fold = 0; fold < plan.folds; fold++) {
         tested += plan_count(&plan, cohort, fold, ROLE_TEST);
         trained += plan_count(&plan, cohort, fold, ROLE_TRAIN);
     }
-    entrant->test_to_train = trained > 0 ? tested / trained : 0;
+    set->test_to_train = trained > 0 ? tested / trained : 0;
     return STATUS_OK;
 }
 
-static Status claim_fold(const Stream *stream, int fold, Entrant *entrant) {
-    FoldRecord *record = &entrant->folds[fold];
+static Status claim_fold(const Stream *stream, int fold, PredictionSet *set) {
+    FoldRecord *record = &set->folds[fold];
     if (record->source)
         return FAIL(STATUS_BAD_DATA, "%s: fold %d of %s is also in %s; drop one, or name it as NAME=FILE",
-                    stream->source, fold, entrant->name, record->source);
+                    stream->source, fold, set->name, record->source);
     *record = (FoldRecord){.source = stream->source, .fit = {NAN, NAN}};
     return STATUS_OK;
 }
@@ -77,20 +77,20 @@ static Status read_fit(const Stream *stream, int fold, FoldRecord *record) {
     return STATUS_OK;
 }
 
-Status read_study_logs(const Stream *stream, Entrant *entrant) {
+Status read_study_logs(const Stream *stream, PredictionSet *set) {
     Cohort cohort;
     TRY(cohort_read(stream, &cohort));
-    TRY(join_study(stream, &cohort, entrant));
-    for (int fold = 0; fold < entrant->fold_count; fold++) {
+    TRY(join_study(stream, &cohort, set));
+    for (int fold = 0; fold < set->fold_count; fold++) {
         char name[TENSOR_NAME_SIZE];
         snprintf(name, sizeof name, "log.%d", fold);
         const float *log = NULL;
         if (!stream_find(stream, name))
             continue;
         TRY(stream_get(stream, name, TYPE_F32, SHAPE(ANY_SIZE, LOG_COLUMN_COUNT), &log));
-        TRY(claim_fold(stream, fold, entrant));
-        entrant->folds[fold].log_rows = stream_length(stream, name);
-        TAKE(entrant->folds[fold].log, entrant_copy(entrant, log, tensor_bytes(stream_find(stream, name))));
+        TRY(claim_fold(stream, fold, set));
+        set->folds[fold].log_rows = stream_length(stream, name);
+        TAKE(set->folds[fold].log, prediction_set_copy(set, log, tensor_bytes(stream_find(stream, name))));
     }
     return STATUS_OK;
 }
@@ -108,16 +108,15 @@ static void row_traits(const Shard *shard, int index, Names facets, char fold[TE
         traits[changed] = (Trait){f->unchanged[index] == f->truth[index] ? "no" : "yes", NAN};
 }
 
-static Status add_class_rows(const Shard *shard, int index, Entrant *entrant, Entrant *baseline) {
+static Status add_class_rows(const Shard *shard, int index, PredictionSet *set, PredictionSet *baseline) {
     const Forecasts *f = &shard->forecasts;
     int classes = f->classes.count, unchanged = f->unchanged[index];
     size_t first = (size_t)index * (size_t)classes;
     double probability[MAX_CLASSES];
     Trait traits[MAX_FACETS];
     char fold[TENSOR_NAME_SIZE];
-    row_traits(shard, index, entrant->facets, fold, traits);
-    Row row = {.item = {probability, entrant->has_sets ? f->in_set + first : NULL, f->uncertainty[index],
-                        f->truth[index],
+    row_traits(shard, index, set->facets, fold, traits);
+    Row row = {.item = {probability, set->has_sets ? f->in_set + first : NULL, f->uncertainty[index], f->truth[index],
                         .predicted = f->predicted[index] == NO_LABEL ? NO_PREDICTION : f->predicted[index]},
                .subject = shard->cohort.subjects.items[f->subject[index]],
                .month = f->month[index],
@@ -125,12 +124,12 @@ static Status add_class_rows(const Shard *shard, int index, Entrant *entrant, En
                .line = index};
     for (int k = 0; k < classes; k++)
         probability[k] = f->probability[first + (size_t)k];
-    TRY(entrant_add_row(entrant, row));
+    TRY(prediction_set_add_row(set, row));
     for (int k = 0; k < classes; k++)
         probability[k] = unchanged == NO_LABEL ? 1.0 / classes : k == unchanged;
     row.item.in_set = NULL;
     row.item.predicted = unchanged == NO_LABEL ? NO_PREDICTION : unchanged;
-    return entrant_add_row(baseline, row);
+    return prediction_set_add_row(baseline, row);
 }
 
 // The subject's last visit at or before the month, or else the first.
@@ -141,7 +140,7 @@ static int visit_by(const Cohort *cohort, int subject, float month) {
     return visit;
 }
 
-static Status add_marker_rows(const Shard *shard, int index, Entrant *entrant, Entrant *baseline) {
+static Status add_marker_rows(const Shard *shard, int index, PredictionSet *set, PredictionSet *baseline) {
     const Forecasts *f = &shard->forecasts;
     const Cohort *cohort = &shard->cohort;
     int subject = f->subject[index], visit = visit_by(cohort, subject, f->month[index]);
@@ -150,7 +149,7 @@ static Status add_marker_rows(const Shard *shard, int index, Entrant *entrant, E
         return STATUS_OK;
     const float *estimate = f->estimate + (size_t)index * (size_t)f->markers.count * ESTIMATE_COUNT;
     for (int marker = 0; marker < f->markers.count; marker++, estimate += ESTIMATE_COUNT) {
-        int column = shard->column[marker], kept_as = names_find(entrant->markers, f->markers.items[marker]);
+        int column = shard->column[marker], kept_as = names_find(set->markers, f->markers.items[marker]);
         if (column < 0 || kept_as < 0 || isnan(cohort_value(cohort, visit, column)) || isnan(estimate[ESTIMATE_VALUE]))
             continue;
         MarkerRow row = {{cohort_value(cohort, visit, column), estimate[ESTIMATE_VALUE], estimate[ESTIMATE_LOW],
@@ -158,13 +157,13 @@ static Status add_marker_rows(const Shard *shard, int index, Entrant *entrant, E
                          cohort->subjects.items[subject],
                          f->month[index],
                          kept_as};
-        TRY(entrant_add_marker_row(entrant, row));
+        TRY(prediction_set_add_marker_row(set, row));
         int last = cut;
         while (last >= cohort->offsets[subject] && isnan(cohort_value(cohort, last, column)))
             last--;
         row.reading.value = last >= cohort->offsets[subject] ? cohort_value(cohort, last, column) : shard->mean[marker];
         row.reading.low = row.reading.high = NAN;
-        TRY(entrant_add_marker_row(baseline, row));
+        TRY(prediction_set_add_marker_row(baseline, row));
     }
     return STATUS_OK;
 }
@@ -187,33 +186,33 @@ static Status find_markers(Arena *arena, Shard *shard) {
     return STATUS_OK;
 }
 
-Status read_study_forecasts(const Stream *stream, bool with_markers, Entrant *entrant, Entrant *baseline) {
+Status read_study_forecasts(const Stream *stream, bool with_markers, PredictionSet *set, PredictionSet *baseline) {
     Shard shard;
     const Forecasts *f = &shard.forecasts;
     TRY(cohort_read(stream, &shard.cohort));
     TRY(forecasts_read(stream, &shard.cohort, &shard.forecasts));
-    TRY(join_study(stream, &shard.cohort, entrant));
-    TRY(entrant_set_classes(entrant, f->classes, stream->source));
+    TRY(join_study(stream, &shard.cohort, set));
+    TRY(prediction_set_name_classes(set, f->classes, stream->source));
     TRY(find_markers(stream->arena, &shard));
-    if (entrant->sources.count == 1) {
-        TRY(entrant_copy_names(entrant, f->markers, &entrant->markers));
-        entrant->has_uncertainty = true;
-        entrant->has_sets = f->coverage > 0;
-        entrant->intervals.aim = f->interval;
+    if (set->sources.count == 1) {
+        TRY(prediction_set_copy_names(set, f->markers, &set->markers));
+        set->has_uncertainty = true;
+        set->has_sets = f->coverage > 0;
+        set->intervals.aim = f->interval;
     }
-    baseline->sources = entrant->sources;
-    baseline->classes = entrant->classes;
-    baseline->markers = entrant->markers;
-    memcpy(baseline->study, entrant->study, sizeof entrant->study);
+    baseline->sources = set->sources;
+    baseline->classes = set->classes;
+    baseline->markers = set->markers;
+    memcpy(baseline->study, set->study, sizeof set->study);
     for (int i = 0; i < f->fold_count; i++) {
-        TRY(claim_fold(stream, f->folds[i], entrant));
-        TRY(read_fit(stream, f->folds[i], &entrant->folds[f->folds[i]]));
+        TRY(claim_fold(stream, f->folds[i], set));
+        TRY(read_fit(stream, f->folds[i], &set->folds[f->folds[i]]));
     }
     for (int index = 0; index < f->count; index++) {
         if (f->truth[index] != NO_LABEL)
-            TRY(add_class_rows(&shard, index, entrant, baseline));
+            TRY(add_class_rows(&shard, index, set, baseline));
         if (with_markers)
-            TRY(add_marker_rows(&shard, index, entrant, baseline));
+            TRY(add_marker_rows(&shard, index, set, baseline));
     }
     return STATUS_OK;
 }

@@ -23,7 +23,7 @@ typedef struct {
     Nearest *nearest; // [visits]
     DateEvidence evidence;
     bool has_probabilities; // in some row; an entry may forecast the markers alone
-} Submission;
+} SubmissionReader;
 
 bool is_submission(const Table *table) {
     int column = -1;
@@ -32,7 +32,7 @@ bool is_submission(const Table *table) {
 
 // The probabilities are relative: the challenge takes a negative one as 0, and divides by their sum. They are all
 // NaN in a row that has none.
-static Status read_values(const Submission *submission, double *values) {
+static Status read_values(const SubmissionReader *submission, double *values) {
     const Table *table = submission->table;
     for (int column = TADPOLE_FIRST_CLASS; column < TADPOLE_COLUMN_COUNT; column++)
         TRY(table_number(table, submission->columns[column], &values[column]));
@@ -44,7 +44,7 @@ static Status read_values(const Submission *submission, double *values) {
     return STATUS_OK;
 }
 
-static Status offer_row(Submission *submission) {
+static Status offer_row(SubmissionReader *submission) {
     const Table *table = submission->table;
     const Cohort *truth = submission->truth;
     int subject = -1;
@@ -88,7 +88,7 @@ static double observed_value(const Cohort *truth, int subject, int visit, int ma
     return NAN;
 }
 
-static Status add_visit(const Submission *submission, int subject, int visit, Entrant *entrant) {
+static Status add_visit(const SubmissionReader *submission, int subject, int visit, PredictionSet *set) {
     const Cohort *truth = submission->truth;
     const Nearest *nearest = &submission->nearest[visit];
     const char *name = truth->subjects.items[subject];
@@ -96,7 +96,7 @@ static Status add_visit(const Submission *submission, int subject, int visit, En
         const double *given = nearest->values + TADPOLE_FIRST_MARKER + 3 * marker;
         Reading reading = {observed_value(truth, subject, visit, marker), given[0], given[1], given[2], 0};
         if (!isnan(reading.observed) && !isnan(reading.value))
-            TRY(entrant_add_marker_row(entrant, (MarkerRow){reading, name, truth->month[visit], marker}));
+            TRY(prediction_set_add_marker_row(set, (MarkerRow){reading, name, truth->month[visit], marker}));
     }
     if (truth->label[visit] == NO_LABEL || !submission->has_probabilities)
         return STATUS_OK;
@@ -104,15 +104,15 @@ static Status add_visit(const Submission *submission, int subject, int visit, En
         return FAIL(STATUS_BAD_DATA, "%s:%d: the relative probabilities are missing or all 0; give the row a forecast",
                     submission->table->name, nearest->line);
     Trait traits[MAX_FACETS];
-    subject_traits(truth, subject, entrant->facets, traits);
+    subject_traits(truth, subject, set->facets, traits);
     Row row = {.subject = name, .month = truth->month[visit], .traits = traits, .line = nearest->line};
     row.item.probability = nearest->values + TADPOLE_FIRST_CLASS;
     row.item.truth = truth->label[visit];
     row.item.predicted = most_probable(row.item.probability, TADPOLE_CLASSES);
-    return entrant_add_row(entrant, row);
+    return prediction_set_add_row(set, row);
 }
 
-static Status add_visits(const Submission *submission, const char *truth_name, Entrant *entrant) {
+static Status add_visits(const SubmissionReader *submission, const char *truth_name, PredictionSet *set) {
     const Cohort *truth = submission->truth;
     int distant = 0;
     for (int subject = 0; subject < truth->subjects.count; subject++) {
@@ -124,10 +124,10 @@ static Status add_visits(const Submission *submission, const char *truth_name, E
                 return FAIL(STATUS_BAD_DATA, "%s: has no forecast of subject %s, who is in %s; forecast every subject",
                             submission->table->name, truth->subjects.items[subject], truth_name);
             distant += labs((long)submission->nearest[visit].date - truth->date[visit]) > ceil(DAYS_PER_MONTH);
-            TRY(add_visit(submission, subject, visit, entrant));
+            TRY(add_visit(submission, subject, visit, set));
         }
     }
-    if (!submission->has_probabilities && entrant->marker_count == 0)
+    if (!submission->has_probabilities && set->marker_count == 0)
         return FAIL(STATUS_BAD_DATA, "%s: has no probabilities, and no estimate of a marker that %s holds",
                     submission->table->name, truth_name);
     if (!submission->has_probabilities)
@@ -137,7 +137,7 @@ static Status add_visits(const Submission *submission, const char *truth_name, E
     return STATUS_OK;
 }
 
-static Status describe_entrant(const Submission *submission, const char *truth_name, Entrant *entrant) {
+static Status describe_prediction_set(const SubmissionReader *submission, const char *truth_name, PredictionSet *set) {
     Names classes = submission->truth->variables.classes;
     for (int k = 0; k < TADPOLE_CLASSES; k++)
         if (classes.count != TADPOLE_CLASSES || strcmp(classes.items[k], TADPOLE_CLASS_NAMES[k]) != 0)
@@ -146,14 +146,14 @@ static Status describe_entrant(const Submission *submission, const char *truth_n
     const char *markers[TADPOLE_MARKERS];
     for (int marker = 0; marker < TADPOLE_MARKERS; marker++)
         markers[marker] = TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker];
-    entrant->intervals = (Intervals){.aim = TADPOLE_INTERVAL, .is_open = true};
-    TRY(entrant_copy_names(entrant, (Names){markers, TADPOLE_MARKERS}, &entrant->markers));
-    return entrant_set_classes(entrant, classes, submission->table->name);
+    set->intervals = (Intervals){.aim = TADPOLE_INTERVAL, .is_open = true};
+    TRY(prediction_set_copy_names(set, (Names){markers, TADPOLE_MARKERS}, &set->markers));
+    return prediction_set_name_classes(set, classes, submission->table->name);
 }
 
-Status read_submission(Table *table, const Cohort *truth, const char *truth_name, Entrant *entrant) {
-    Submission submission = {.table = table, .truth = truth};
-    TRY(describe_entrant(&submission, truth_name, entrant));
+Status read_submission(Table *table, const Cohort *truth, const char *truth_name, PredictionSet *set) {
+    SubmissionReader submission = {.table = table, .truth = truth};
+    TRY(describe_prediction_set(&submission, truth_name, set));
     for (int column = 0; column < TADPOLE_COLUMN_COUNT; column++)
         if (column != TADPOLE_MONTH)
             TRY(table_require(table, TADPOLE_COLUMNS[column], &submission.columns[column]));
@@ -162,7 +162,7 @@ Status read_submission(Table *table, const Cohort *truth, const char *truth_name
     for (bool found = false;;) {
         TRY(table_next(table, &found));
         if (!found)
-            return add_visits(&submission, truth_name, entrant);
+            return add_visits(&submission, truth_name, set);
         TRY(offer_row(&submission));
     }
 }

@@ -1,21 +1,21 @@
-// The readers that add a file to an entrant.
+// The readers that add a file to a prediction set.
 #pragma once
 
-#include "report/entrant.h"
+#include "report/prediction_set.h"
 #include "study/cohort.h"
 #include "table/table.h"
 
 // One shard of a study, and the last-diagnosis baseline on the same rows. Markers are read only if wanted.
-Status read_study_forecasts(const Stream *stream, bool with_markers, Entrant *entrant, Entrant *baseline);
+Status read_study_forecasts(const Stream *stream, bool with_markers, PredictionSet *set, PredictionSet *baseline);
 
 // Only the folds' training logs, which need no forecasts.
-Status read_study_logs(const Stream *stream, Entrant *entrant);
+Status read_study_logs(const Stream *stream, PredictionSet *set);
 
-Status read_csv_forecasts(Table *table, Entrant *entrant);
+Status read_csv_forecasts(Table *table, PredictionSet *set);
 
 bool is_submission(const Table *table);
 // A TADPOLE submission, against the dated visits of `truth`.
-Status read_submission(Table *table, const Cohort *truth, const char *truth_name, Entrant *entrant);
+Status read_submission(Table *table, const Cohort *truth, const char *truth_name, PredictionSet *set);
 
 // The traits that a cohort gives a subject: for each facet that names a column, the first value observed.
 void subject_traits(const Cohort *cohort, int subject, Names facets, Trait traits[MAX_FACETS]);

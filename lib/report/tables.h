@@ -48,7 +48,7 @@ typedef struct {
 // Chooses the layout's metrics by name; with no names, its table's usual ones.
 Status layout_choose_metrics(Arena *arena, Names names, Layout *layout);
 
-Status tabulate_results(Arena *arena, Entrants entrants, const Result *results, const Layout *layout, Sheet *sheet);
+Status tabulate_results(Arena *arena, PredictionSets sets, const Result *results, const Layout *layout, Sheet *sheet);
 
 // The other tables, each over all of a model's rows.
-Status tabulate_entrants(Arena *arena, Entrants entrants, Report report, Sheet *sheet);
+Status tabulate_prediction_sets(Arena *arena, PredictionSets sets, Report report, Sheet *sheet);

@@ -14,30 +14,30 @@ enum { THRESHOLD_STEPS = 20, RISK_POINTS = 100 };
 static const char *const MEASURE_NAMES[CONFIDENCE_KINDS] = {"max p", "1 - u"};
 
 // Without an uncertainty of its own, a model's second kind of confidence is its first.
-static ConfidenceKind last_kind(const Entrant *entrant) {
-    return entrant->has_uncertainty ? BY_UNCERTAINTY : BY_MAX_P;
+static ConfidenceKind last_kind(const PredictionSet *set) {
+    return set->has_uncertainty ? BY_UNCERTAINTY : BY_MAX_P;
 }
 
 static Status add_bin(Sheet *sheet, Report report, int index, ConfidenceBin bin, int total) {
-    double confidence = share(bin.confidence, bin.count), accuracy = share(bin.right, bin.count);
+    double confidence = ratio(bin.confidence, bin.count), accuracy = ratio(bin.right, bin.count);
     TRY(SHEET_ADD(sheet, NUMBER_CELL((double)index / CONFIDENCE_BINS), NUMBER_CELL((index + 1.0) / CONFIDENCE_BINS),
                   COUNT_CELL(bin.count)));
     if (report == REPORT_RELIABILITY)
         return SHEET_ADD(sheet, NUMBER_CELL(confidence), NUMBER_CELL(accuracy));
     if (report == REPORT_ERRORS)
         return SHEET_ADD(sheet, NUMBER_CELL(1 - confidence), NUMBER_CELL(1 - accuracy));
-    return SHEET_ADD(sheet, NUMBER_CELL(share(bin.right, total)), NUMBER_CELL(share(bin.count - bin.right, total)));
+    return SHEET_ADD(sheet, NUMBER_CELL(ratio(bin.right, total)), NUMBER_CELL(ratio(bin.count - bin.right, total)));
 }
 
-static Status add_bins(Sheet *sheet, const Entrant *entrant, Cases cases, Report report) {
+static Status add_bins(Sheet *sheet, const PredictionSet *set, Cases cases, Report report) {
     bool by_class = report == REPORT_ERRORS;
-    for (ConfidenceKind kind = 0; kind <= last_kind(entrant); kind++) {
+    for (ConfidenceKind kind = 0; kind <= last_kind(set); kind++) {
         for (int k = 0; k < (by_class ? cases.classes : 1); k++) {
             Reliability reliability = reliability_of(cases, kind, by_class ? k : EVERY_CLASS);
             for (int i = 0; i < CONFIDENCE_BINS; i++) {
-                TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name)));
+                TRY(SHEET_ADD(sheet, TEXT_CELL(set->name)));
                 if (by_class)
-                    TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->classes.items[k])));
+                    TRY(SHEET_ADD(sheet, TEXT_CELL(set->classes.items[k])));
                 TRY(SHEET_ADD(sheet, TEXT_CELL(MEASURE_NAMES[kind])));
                 TRY(add_bin(sheet, report, i, reliability.bins[i], cases.count));
             }
@@ -46,19 +46,19 @@ static Status add_bins(Sheet *sheet, const Entrant *entrant, Cases cases, Report
     return STATUS_OK;
 }
 
-static Status add_reliability(Sheet *sheet, const Entrant *entrant, Cases cases) {
-    return add_bins(sheet, entrant, cases, REPORT_RELIABILITY);
+static Status add_reliability(Sheet *sheet, const PredictionSet *set, Cases cases) {
+    return add_bins(sheet, set, cases, REPORT_RELIABILITY);
 }
 
-static Status add_confidence(Sheet *sheet, const Entrant *entrant, Cases cases) {
-    return add_bins(sheet, entrant, cases, REPORT_CONFIDENCE);
+static Status add_confidence(Sheet *sheet, const PredictionSet *set, Cases cases) {
+    return add_bins(sheet, set, cases, REPORT_CONFIDENCE);
 }
 
-static Status add_errors(Sheet *sheet, const Entrant *entrant, Cases cases) {
-    return add_bins(sheet, entrant, cases, REPORT_ERRORS);
+static Status add_errors(Sheet *sheet, const PredictionSet *set, Cases cases) {
+    return add_bins(sheet, set, cases, REPORT_ERRORS);
 }
 
-static Status add_thresholds(Sheet *sheet, const Entrant *entrant, Cases cases) {
+static Status add_thresholds(Sheet *sheet, const PredictionSet *set, Cases cases) {
     Cases kept = cases;
     ALLOC(sheet->arena, kept.items, cases.count);
     for (int step = 0; step <= THRESHOLD_STEPS; step++) {
@@ -76,41 +76,41 @@ static Status add_thresholds(Sheet *sheet, const Entrant *entrant, Cases cases) 
         }
         Scores scores;
         TRY(cases_score(kept, threshold, &scores));
-        TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), NUMBER_CELL(threshold), COUNT_CELL(kept.count),
-                      NUMBER_CELL(share(kept.count, cases.count)), NUMBER_CELL(scores.accuracy),
+        TRY(SHEET_ADD(sheet, TEXT_CELL(set->name), NUMBER_CELL(threshold), COUNT_CELL(kept.count),
+                      NUMBER_CELL(ratio(kept.count, cases.count)), NUMBER_CELL(scores.accuracy),
                       NUMBER_CELL(scores.bca), NUMBER_CELL(scores.mauc),
-                      NUMBER_CELL(share(right_kept + flagged, cases.count)), NUMBER_CELL(share(flagged, wrong))));
+                      NUMBER_CELL(ratio(right_kept + flagged, cases.count)), NUMBER_CELL(ratio(flagged, wrong))));
     }
     return STATUS_OK;
 }
 
-static Status add_risks(Sheet *sheet, const Entrant *entrant, Cases cases) {
+static Status add_risks(Sheet *sheet, const PredictionSet *set, Cases cases) {
     int points = min_int(cases.count, RISK_POINTS);
-    for (ConfidenceKind kind = 0; kind <= last_kind(entrant); kind++) {
+    for (ConfidenceKind kind = 0; kind <= last_kind(set); kind++) {
         double *risks = NULL;
         TRY(risks_of(sheet->arena, cases, kind, &risks));
         for (int64_t point = 1; point <= points; point++) {
             int kept = (int)(point * cases.count / points);
-            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(MEASURE_NAMES[kind]), COUNT_CELL(kept),
-                          NUMBER_CELL(share(kept, cases.count)), NUMBER_CELL(risks[kept - 1])));
+            TRY(SHEET_ADD(sheet, TEXT_CELL(set->name), TEXT_CELL(MEASURE_NAMES[kind]), COUNT_CELL(kept),
+                          NUMBER_CELL(ratio(kept, cases.count)), NUMBER_CELL(risks[kept - 1])));
         }
     }
     return STATUS_OK;
 }
 
-static Status add_roc(Sheet *sheet, const Entrant *entrant, Cases cases) {
+static Status add_roc(Sheet *sheet, const PredictionSet *set, Cases cases) {
     for (int k = 0; k < cases.classes; k++) {
         Roc roc;
         TRY(roc_of(sheet->arena, cases, k, &roc));
         for (int i = 0; i < roc.count; i++)
-            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(entrant->classes.items[k]), NUMBER_CELL(roc.area),
+            TRY(SHEET_ADD(sheet, TEXT_CELL(set->name), TEXT_CELL(set->classes.items[k]), NUMBER_CELL(roc.area),
                           NUMBER_CELL(roc.points[i].threshold), NUMBER_CELL(roc.points[i].false_positive_rate),
                           NUMBER_CELL(roc.points[i].true_positive_rate)));
     }
     return STATUS_OK;
 }
 
-static Status add_confusion(Sheet *sheet, const Entrant *entrant, Cases cases) {
+static Status add_confusion(Sheet *sheet, const PredictionSet *set, Cases cases) {
     int counts[MAX_CLASSES][MAX_CLASSES + 1] = {0}, support[MAX_CLASSES] = {0}, answers = cases.classes;
     for (const Case *item = cases.items; item < cases.items + cases.count; item++) {
         int answer = item->predicted == NO_PREDICTION ? cases.classes : item->predicted;
@@ -120,14 +120,14 @@ static Status add_confusion(Sheet *sheet, const Entrant *entrant, Cases cases) {
     }
     for (int truth = 0; truth < cases.classes; truth++)
         for (int answer = 0; answer < answers; answer++)
-            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(entrant->classes.items[truth]),
-                          TEXT_CELL(answer < cases.classes ? entrant->classes.items[answer] : "(none)"),
+            TRY(SHEET_ADD(sheet, TEXT_CELL(set->name), TEXT_CELL(set->classes.items[truth]),
+                          TEXT_CELL(answer < cases.classes ? set->classes.items[answer] : "(none)"),
                           COUNT_CELL(counts[truth][answer]),
-                          NUMBER_CELL(share(counts[truth][answer], support[truth]))));
+                          NUMBER_CELL(ratio(counts[truth][answer], support[truth]))));
     return STATUS_OK;
 }
 
-static Status add_classes(Sheet *sheet, const Entrant *entrant, Cases cases) {
+static Status add_classes(Sheet *sheet, const PredictionSet *set, Cases cases) {
     ClassTally tallies[MAX_CLASSES] = {0};
     for (const Case *item = cases.items; item < cases.items + cases.count; item++)
         class_tally_add(tallies, item->truth, item->predicted, 1);
@@ -135,32 +135,32 @@ static Status add_classes(Sheet *sheet, const Entrant *entrant, Cases cases) {
         Roc roc;
         TRY(roc_of(sheet->arena, cases, k, &roc));
         ClassScores scores = class_scores(tallies, cases.classes, k);
-        TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), TEXT_CELL(entrant->classes.items[k]),
-                      NUMBER_CELL(scores.precision), NUMBER_CELL(scores.recall), NUMBER_CELL(scores.f1),
-                      NUMBER_CELL(scores.specificity), NUMBER_CELL(roc.area), COUNT_CELL(tallies[k].support)));
+        TRY(SHEET_ADD(sheet, TEXT_CELL(set->name), TEXT_CELL(set->classes.items[k]), NUMBER_CELL(scores.precision),
+                      NUMBER_CELL(scores.recall), NUMBER_CELL(scores.f1), NUMBER_CELL(scores.specificity),
+                      NUMBER_CELL(roc.area), COUNT_CELL(tallies[k].support)));
     }
     return STATUS_OK;
 }
 
-static Status add_training(Sheet *sheet, const Entrant *entrant, Cases cases) {
+static Status add_training(Sheet *sheet, const PredictionSet *set, Cases cases) {
     (void)cases;
     size_t before = sheet->count;
-    for (int fold = 0; fold < entrant->fold_count; fold++) {
-        const float *log = entrant->folds[fold].log;
-        for (int row = 0; row < entrant->folds[fold].log_rows; row++) {
-            TRY(SHEET_ADD(sheet, TEXT_CELL(entrant->name), COUNT_CELL(fold)));
+    for (int fold = 0; fold < set->fold_count; fold++) {
+        const float *log = set->folds[fold].log;
+        for (int row = 0; row < set->folds[fold].log_rows; row++) {
+            TRY(SHEET_ADD(sheet, TEXT_CELL(set->name), COUNT_CELL(fold)));
             for (int column = 0; column < LOG_COLUMN_COUNT; column++, log++)
                 TRY(SHEET_ADD(sheet, column <= LOG_EPOCH || column == LOG_KEPT ? COUNT_CELL(*log) : NUMBER_CELL(*log)));
         }
     }
     if (sheet->count == before)
-        note("%s: has no training log", entrant->name);
+        note("%s: has no training log", set->name);
     return STATUS_OK;
 }
 
 static const struct {
     const char *columns;
-    Status (*add)(Sheet *sheet, const Entrant *entrant, Cases cases);
+    Status (*add)(Sheet *sheet, const PredictionSet *set, Cases cases);
 } TABLES[] = {
     [REPORT_RELIABILITY] = {RELIABILITY_COLUMNS, add_reliability},
     [REPORT_CONFIDENCE] = {CONFIDENCE_COLUMNS, add_confidence},
@@ -173,15 +173,15 @@ static const struct {
     [REPORT_TRAINING] = {TRAINING_COLUMNS, add_training},
 };
 
-Status tabulate_entrants(Arena *arena, Entrants entrants, Report report, Sheet *sheet) {
+Status tabulate_prediction_sets(Arena *arena, PredictionSets sets, Report report, Sheet *sheet) {
     TRY(sheet_create_from(arena, TABLES[report].columns, sheet));
-    for (const Entrant *entrant = entrants.items; entrant < entrants.items + entrants.count; entrant++) {
+    for (const PredictionSet *set = sets.items; set < sets.items + sets.count; set++) {
         Cases cases;
-        TRY(entrant_cases(arena, entrant, NULL, 0, &cases));
-        TRY(TABLES[report].add(sheet, entrant, cases));
+        TRY(prediction_set_cases(arena, set, NULL, 0, &cases));
+        TRY(TABLES[report].add(sheet, set, cases));
     }
     if (report == REPORT_TRAINING && sheet->count == (size_t)sheet->columns.count)
         return FAIL(STATUS_BAD_DATA, "%s: there is no training log; run ern-train first, with a preset that has epochs",
-                    entrants.items->sources.items[0]);
+                    sets.items->sources.items[0]);
     return STATUS_OK;
 }

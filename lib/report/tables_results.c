@@ -14,7 +14,7 @@
 typedef struct {
     const Result **items;
     int count;
-} Selection;
+} ResultSelection;
 
 Status layout_choose_metrics(Arena *arena, Names names, Layout *layout) {
     Names known = {(const char *[METRIC_COUNT]){0}, METRIC_COUNT};
@@ -56,7 +56,7 @@ static bool is_shown(const Result *result, const Layout *layout) {
     return !(result->over_folds && (repeats_pooled || layout->report == REPORT_COMPARISON));
 }
 
-static Status select_results(Arena *arena, const Result *results, const Layout *layout, Selection *selection) {
+static Status select_results(Arena *arena, const Result *results, const Layout *layout, ResultSelection *selection) {
     int count = 0;
     for (const Result *result = results; result; result = result->next)
         count++;
@@ -73,58 +73,58 @@ static SheetCell value_cell(const Result *result, int metric, double value) {
     return METRICS[metric].is_count && !result->over_folds ? COUNT_CELL(value) : NUMBER_CELL(value);
 }
 
-static Status add_long_row(Sheet *sheet, const Result *result, int metric, const char *suffix, Figure figure) {
+static Status add_long_row(Sheet *sheet, const Result *result, int metric, const char *suffix, Estimate estimate) {
     const char *name = NULL;
     TAKE(name, arena_printf(sheet->arena, "%s%s", METRICS[metric].name, suffix));
-    return SHEET_ADD(sheet, TEXT_CELL(result->entrant->name), TEXT_CELL(result->group), TEXT_CELL(name),
-                     NUMBER_CELL(figure.value), NUMBER_CELL(figure.sd), NUMBER_CELL(figure.low),
-                     NUMBER_CELL(figure.high), COUNT_CELL(result->over_folds ? result->defined[metric] : result->n));
+    return SHEET_ADD(sheet, TEXT_CELL(result->set->name), TEXT_CELL(result->group), TEXT_CELL(name),
+                     NUMBER_CELL(estimate.value), NUMBER_CELL(estimate.sd), NUMBER_CELL(estimate.low),
+                     NUMBER_CELL(estimate.high), COUNT_CELL(result->over_folds ? result->defined[metric] : result->n));
 }
 
-static Status tabulate_long(Arena *arena, Selection selection, const Layout *layout, Sheet *sheet) {
+static Status tabulate_long(Arena *arena, ResultSelection selection, const Layout *layout, Sheet *sheet) {
     TRY(sheet_create_from(arena, SCORES_COLUMNS, sheet));
     for (int i = 0; i < selection.count; i++) {
         const Result *result = selection.items[i];
         for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
             if (!result_has(result, *metric))
                 continue;
-            Figure figure = result->figures[*metric];
-            TRY(add_long_row(sheet, result, *metric, "", figure));
+            Estimate estimate = result->estimates[*metric];
+            TRY(add_long_row(sheet, result, *metric, "", estimate));
             if (result->is_difference && result->over_folds)
-                TRY(add_long_row(sheet, result, *metric, ":t", figure_of(figure.t)));
+                TRY(add_long_row(sheet, result, *metric, ":t", estimate_of(estimate.t)));
             if (result->is_difference)
-                TRY(add_long_row(sheet, result, *metric, ":p", figure_of(figure.p)));
+                TRY(add_long_row(sheet, result, *metric, ":p", estimate_of(estimate.p)));
         }
     }
     return STATUS_OK;
 }
 
 // As "0.8382 (0.8100, 0.8640)" or, over folds, "0.8382 ± 0.0210"; a difference has its p too.
-static Status add_figure(Sheet *sheet, const Result *result, int metric, int decimals) {
+static Status add_estimate(Sheet *sheet, const Result *result, int metric, int decimals) {
     if (!result || !result_has(result, metric))
-        return SHEET_ADD(sheet, FIGURE_CELL(""));
+        return SHEET_ADD(sheet, ESTIMATE_CELL(""));
     Arena *arena = sheet->arena;
-    Figure figure = result->figures[metric];
+    Estimate estimate = result->estimates[metric];
     const char *text = NULL, *low = NULL, *high = NULL, *sd = NULL;
-    TAKE(text, sheet_cell_text(arena, value_cell(result, metric, figure.value), decimals));
-    TAKE(sd, sheet_cell_text(arena, NUMBER_CELL(figure.sd), decimals));
-    TAKE(low, sheet_cell_text(arena, value_cell(result, metric, figure.low), decimals));
-    TAKE(high, sheet_cell_text(arena, value_cell(result, metric, figure.high), decimals));
-    if (!isnan(figure.low))
+    TAKE(text, sheet_cell_text(arena, value_cell(result, metric, estimate.value), decimals));
+    TAKE(sd, sheet_cell_text(arena, NUMBER_CELL(estimate.sd), decimals));
+    TAKE(low, sheet_cell_text(arena, value_cell(result, metric, estimate.low), decimals));
+    TAKE(high, sheet_cell_text(arena, value_cell(result, metric, estimate.high), decimals));
+    if (!isnan(estimate.low))
         TAKE(text, arena_printf(arena, "%s (%s, %s)", text, low, high));
-    else if (!isnan(figure.sd))
+    else if (!isnan(estimate.sd))
         TAKE(text, arena_printf(arena, "%s ± %s", text, sd));
-    if (result->is_difference && !isnan(figure.p))
-        TAKE(text, arena_printf(arena, "%s p%c%.3f", text, figure.p < LEAST_P_SHOWN ? '<' : '=',
-                                fmax(figure.p, LEAST_P_SHOWN)));
-    return SHEET_ADD(sheet, FIGURE_CELL(text));
+    if (result->is_difference && !isnan(estimate.p))
+        TAKE(text, arena_printf(arena, "%s p%c%.3f", text, estimate.p < LEAST_P_SHOWN ? '<' : '=',
+                                fmax(estimate.p, LEAST_P_SHOWN)));
+    return SHEET_ADD(sheet, ESTIMATE_CELL(text));
 }
 
-// `row` has each entrant's result for the group, or NULL.
+// `row` has each prediction set's result for the group, or NULL.
 static Status add_group_rows(Sheet *sheet, const char *group, const Result **row, int models, const Layout *layout) {
     TRY(SHEET_ADD(sheet, TEXT_CELL(group), TEXT_CELL("n")));
     for (int model = 0; model < models; model++)
-        TRY(SHEET_ADD(sheet, row[model] ? COUNT_CELL(row[model]->n) : FIGURE_CELL("")));
+        TRY(SHEET_ADD(sheet, row[model] ? COUNT_CELL(row[model]->n) : ESTIMATE_CELL("")));
     for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
         bool reported = false;
         for (int model = 0; model < models; model++)
@@ -132,34 +132,34 @@ static Status add_group_rows(Sheet *sheet, const char *group, const Result **row
         if (reported)
             TRY(SHEET_ADD(sheet, TEXT_CELL(group), TEXT_CELL(METRICS[*metric].name)));
         for (int model = 0; reported && model < models; model++)
-            TRY(add_figure(sheet, row[model], *metric, layout->decimals));
+            TRY(add_estimate(sheet, row[model], *metric, layout->decimals));
     }
     return STATUS_OK;
 }
 
-static Status tabulate_side_by_side(Arena *arena, Entrants entrants, Selection selection, const Layout *layout,
+static Status tabulate_side_by_side(Arena *arena, PredictionSets sets, ResultSelection selection, const Layout *layout,
                                     Sheet *sheet) {
-    Names columns = {.count = 2 + entrants.count};
+    Names columns = {.count = 2 + sets.count};
     const Result **row = NULL;
     ALLOC(arena, columns.items, columns.count);
-    ALLOC(arena, row, entrants.count);
+    ALLOC(arena, row, sets.count);
     columns.items[0] = "group";
     columns.items[1] = "metric";
-    for (int model = 0; model < entrants.count; model++)
-        columns.items[2 + model] = entrants.items[model].name;
+    for (int model = 0; model < sets.count; model++)
+        columns.items[2 + model] = sets.items[model].name;
     TRY(sheet_create(arena, columns, sheet));
     for (int first = 0; first < selection.count; first++) {
         if (!selection.items[first])
             continue;
         const char *group = selection.items[first]->group;
-        memset((void *)row, 0, (size_t)entrants.count * sizeof(const Result *));
+        memset((void *)row, 0, (size_t)sets.count * sizeof(const Result *));
         for (int i = first; i < selection.count; i++) {
             if (selection.items[i] && strcmp(selection.items[i]->group, group) == 0) {
-                row[selection.items[i]->entrant - entrants.items] = selection.items[i];
+                row[selection.items[i]->set - sets.items] = selection.items[i];
                 selection.items[i] = NULL;
             }
         }
-        TRY(add_group_rows(sheet, group, row, entrants.count, layout));
+        TRY(add_group_rows(sheet, group, row, sets.count, layout));
     }
     return STATUS_OK;
 }
@@ -175,35 +175,35 @@ static Status create_wide(Arena *arena, const Layout *layout, bool with_group, S
     return sheet_create_from(arena, columns, sheet);
 }
 
-static Status tabulate_wide(Arena *arena, Selection selection, const Layout *layout, Sheet *sheet) {
+static Status tabulate_wide(Arena *arena, ResultSelection selection, const Layout *layout, Sheet *sheet) {
     bool with_group = !layout->for_people;
     for (int i = 0; i < selection.count; i++)
         with_group |= strcmp(selection.items[i]->group, selection.items[0]->group) != 0;
     TRY(create_wide(arena, layout, with_group, sheet));
     for (int i = 0; i < selection.count; i++) {
         const Result *result = selection.items[i];
-        TRY(SHEET_ADD(sheet, TEXT_CELL(result->entrant->name)));
+        TRY(SHEET_ADD(sheet, TEXT_CELL(result->set->name)));
         if (with_group)
             TRY(SHEET_ADD(sheet, TEXT_CELL(result->group)));
         TRY(SHEET_ADD(sheet, COUNT_CELL(result->n)));
         for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
-            Figure figure = result_has(result, *metric) ? result->figures[*metric] : figure_of(NAN);
-            TRY(layout->for_people ? add_figure(sheet, result, *metric, layout->decimals)
-                                   : SHEET_ADD(sheet, NUMBER_CELL(figure.value), NUMBER_CELL(figure.sd),
-                                               NUMBER_CELL(figure.low), NUMBER_CELL(figure.high)));
+            Estimate estimate = result_has(result, *metric) ? result->estimates[*metric] : estimate_of(NAN);
+            TRY(layout->for_people ? add_estimate(sheet, result, *metric, layout->decimals)
+                                   : SHEET_ADD(sheet, NUMBER_CELL(estimate.value), NUMBER_CELL(estimate.sd),
+                                               NUMBER_CELL(estimate.low), NUMBER_CELL(estimate.high)));
         }
     }
     return STATUS_OK;
 }
 
-Status tabulate_results(Arena *arena, Entrants entrants, const Result *results, const Layout *layout, Sheet *sheet) {
+Status tabulate_results(Arena *arena, PredictionSets sets, const Result *results, const Layout *layout, Sheet *sheet) {
     if (layout->report == REPORT_CONVERTER && !(results->features & HAS_CONVERTERS))
         return FAIL(STATUS_BAD_DATA, "%s: its classes are not stable and converter; use adni-split --task convert",
-                    results->entrant->sources.items[0]);
-    Selection selection = {0};
+                    results->set->sources.items[0]);
+    ResultSelection selection = {0};
     TRY(select_results(arena, results, layout, &selection));
     if (layout->report != REPORT_SCORES)
         return tabulate_wide(arena, selection, layout, sheet);
-    return layout->for_people ? tabulate_side_by_side(arena, entrants, selection, layout, sheet)
+    return layout->for_people ? tabulate_side_by_side(arena, sets, selection, layout, sheet)
                               : tabulate_long(arena, selection, layout, sheet);
 }

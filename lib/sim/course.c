@@ -64,16 +64,17 @@ static double clamp(double value, double lowest, double highest) {
 }
 
 static void invent_person(Dice *dice, int class, bool enrolled_late, Person *person) {
-    static const double ALLELE_SHARE[] = {0.15, 0.3, 0.43}, LEAST[] = {-0.42, 0.5, 1.52}, SPAN[] = {0.84, 0.92, 0.92};
+    static const double ALLELE_FREQUENCY[] = {0.15, 0.3, 0.43}, LEAST[] = {-0.42, 0.5, 1.52},
+                        SPAN[] = {0.84, 0.92, 0.92};
     static const double TAKING_PART[MODALITIES] = {1, 1, 0.93, 1, 0.62, 0.8, 0.72};
     double *covariates = person->covariates;
     covariates[AGE] = round(10 * clamp(73.8 + 7 * normal(dice), 54, 91)) / 10;
     covariates[FEMALE] = uniform(dice) < 0.45;
     covariates[EDUCATION] = round(clamp(16.4 - 0.5 * class + 2.8 * normal(dice), 6, 20));
-    covariates[RISK_ALLELES] = uniform(dice) < ALLELE_SHARE[class];
-    covariates[RISK_ALLELES] += uniform(dice) < ALLELE_SHARE[class];
+    covariates[RISK_ALLELES] = uniform(dice) < ALLELE_FREQUENCY[class];
+    covariates[RISK_ALLELES] += uniform(dice) < ALLELE_FREQUENCY[class];
     person->severity = LEAST[class] + SPAN[class] * uniform(dice);
-    person->pathology = 0.85 * normal(dice) + 0.7 * (covariates[RISK_ALLELES] - 2 * ALLELE_SHARE[class]);
+    person->pathology = 0.85 * normal(dice) + 0.7 * (covariates[RISK_ALLELES] - 2 * ALLELE_FREQUENCY[class]);
     person->pace = exp(0.85 * person->pathology + 0.035 * (covariates[AGE] - 74) - 0.04 * (covariates[EDUCATION] - 16) +
                        0.4 * normal(dice));
     person->head_size = exp(0.085 * normal(dice) - 0.13 * (covariates[FEMALE] - 0.45));

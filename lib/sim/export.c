@@ -10,7 +10,7 @@
 enum { KEY_COURSES, KEY_DIRT, KEY_ORDER, KEY_PADDING };
 enum { PADDING_BLOCK = 100, SUBJECTS_PER_EMPTY_ROW = 1000, LONGEST_CHANGE = 256 };
 
-static const double REPEAT_SHARE = 0.004, CODE_SHARE = 0.01, ABSURD_SHARE = 0.0005, PADDING_SHARE = 0.35;
+static const double REPEAT_RATE = 0.004, CODE_RATE = 0.01, ABSURD_RATE = 0.0005, PADDING_RATE = 0.35;
 
 typedef struct {
     const char *name;
@@ -25,14 +25,14 @@ typedef struct {
     FILE *file;
     Column *columns;
     int column_count;
-} Sheet;
+} ExportTable;
 
 typedef struct {
     int subject;
     const Course *course;
     const SimVisit *visit;
     uint64_t dirt; // the key of this row's flaws
-} Row;
+} ExportRow;
 
 static int variable_called(const char *name) {
     for (int i = 0; name && i < SIM_VARIABLES; i++)
@@ -41,19 +41,19 @@ static int variable_called(const char *name) {
     return -1;
 }
 
-static void add_column(Sheet *sheet, Column column) {
+static void add_column(ExportTable *sheet, Column column) {
     for (int i = 0; i < sheet->column_count; i++)
         if (strcmp(sheet->columns[i].name, column.name) == 0)
             return;
     sheet->columns[sheet->column_count++] = column;
 }
 
-static Status plan_columns(Arena *arena, Sheet *sheet) {
+static Status plan_columns(Arena *arena, ExportTable *sheet) {
     const Schema *schema = sheet->schema;
     ALLOC(arena, sheet->columns, 2 * schema->field_count);
     for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
-        int variable = field->role >= ROLE_MARKER ? variable_called(field->name) : -1;
-        if (field->direct == 0 || (field->role >= ROLE_MARKER && variable < 0))
+        int variable = field->role >= FIELD_MARKER ? variable_called(field->name) : -1;
+        if (field->direct == 0 || (field->role >= FIELD_MARKER && variable < 0))
             continue;
         if (field->date_column)
             add_column(sheet, (Column){field->date_column, field, -1, -1, true});
@@ -70,17 +70,17 @@ static const char *word_for(const Field *field, double meaning) {
     return NULL;
 }
 
-static void write_missing(const Sheet *sheet, const Field *field, double chance) {
+static void write_missing(const ExportTable *sheet, const Field *field, double chance) {
     const char *code = word_for(field, NAN);
     if (sheet->settings->tidy)
         return;
-    if (code && chance < CODE_SHARE)
+    if (code && chance < CODE_RATE)
         table_write_text(sheet->file, code);
     else if (field->censored)
         fputc(' ', sheet->file);
 }
 
-static void write_diagnosis(const Sheet *sheet, const Field *field, Row row) {
+static void write_diagnosis(const ExportTable *sheet, const Field *field, ExportRow row) {
     const char *word = word_for(field, row.visit->label);
     int last = NO_LABEL;
     for (const SimVisit *earlier = row.course->visits; earlier < row.visit; earlier++)
@@ -93,7 +93,7 @@ static void write_diagnosis(const Sheet *sheet, const Field *field, Row row) {
     table_write_text(sheet->file, word);
 }
 
-static void write_variable(const Sheet *sheet, const Column *column, Row row, double chance) {
+static void write_variable(const ExportTable *sheet, const Column *column, ExportRow row, double chance) {
     const Field *field = column->field;
     const SimVariable *variable = &SIM_TABLE[column->variable];
     double value = row.visit->values[column->variable];
@@ -102,7 +102,7 @@ static void write_variable(const Sheet *sheet, const Column *column, Row row, do
     if (field->age == AGE_AT_VISIT)
         value += row.visit->day / DAYS_PER_MONTH / 12;
     const char *word = field->numeric ? NULL : word_for(field, value);
-    if (isnan(value) && variable->modality == SKULL && field->least > 1 && chance > 1 - ABSURD_SHARE &&
+    if (isnan(value) && variable->modality == SKULL && field->least > 1 && chance > 1 - ABSURD_RATE &&
         !sheet->settings->tidy)
         fprintf(sheet->file, "%g", field->least / 100 / field->scale);
     else if (isnan(value) || (!field->numeric && !word))
@@ -115,12 +115,12 @@ static void write_variable(const Sheet *sheet, const Column *column, Row row, do
         table_write_number(sheet->file, (float)(value / field->scale));
 }
 
-static void write_date(const Sheet *sheet, FieldRole role, int32_t date) {
+static void write_date(const ExportTable *sheet, FieldRole role, int32_t date) {
     int year = 0, month = 0, day = 0;
     char text[DATE_TEXT_SIZE];
     date_to_parts(date, &year, &month, &day);
-    if (role != ROLE_DATE)
-        fprintf(sheet->file, "%d", role == ROLE_YEAR ? year : role == ROLE_MONTH ? month : day);
+    if (role != FIELD_DATE)
+        fprintf(sheet->file, "%d", role == FIELD_YEAR ? year : role == FIELD_MONTH ? month : day);
     else if (sheet->schema->date_order == DATES_MONTH_FIRST)
         fprintf(sheet->file, "%02d/%02d/%d", month, day, year);
     else if (sheet->schema->date_order == DATES_DAY_FIRST)
@@ -129,21 +129,21 @@ static void write_date(const Sheet *sheet, FieldRole role, int32_t date) {
         fputs(date_format(text, date), sheet->file);
 }
 
-static void write_cell(const Sheet *sheet, int index, Row row) {
+static void write_cell(const ExportTable *sheet, int index, ExportRow row) {
     const Column *column = &sheet->columns[index];
-    FieldRole role = column->own_date ? ROLE_DATE : column->field->role;
+    FieldRole role = column->own_date ? FIELD_DATE : column->field->role;
     double chance = random_uniform(row.dirt, (uint64_t)index);
-    if (role == ROLE_SUBJECT)
+    if (role == FIELD_SUBJECT)
         fprintf(sheet->file, "%d", row.subject);
-    else if (role == ROLE_VISIT && row.visit->planned_month == 0)
+    else if (role == FIELD_VISIT && row.visit->planned_month == 0)
         fputs("bl", sheet->file);
-    else if (role == ROLE_VISIT)
+    else if (role == FIELD_VISIT)
         fprintf(sheet->file, "m%02d", row.visit->planned_month);
-    else if (role == ROLE_TIME)
+    else if (role == FIELD_TIME)
         table_write_number(sheet->file, (float)(row.visit->day / DAYS_PER_MONTH / column->field->scale));
-    else if (role < ROLE_DIAGNOSIS)
+    else if (role < FIELD_DIAGNOSIS)
         write_date(sheet, role, row.course->first_date + row.visit->day);
-    else if (role > ROLE_DIAGNOSIS)
+    else if (role > FIELD_DIAGNOSIS)
         write_variable(sheet, column, row, chance);
     else if (row.visit->label == NO_LABEL)
         write_missing(sheet, column->field, chance);
@@ -152,7 +152,7 @@ static void write_cell(const Sheet *sheet, int index, Row row) {
 }
 
 // The padding is filled or blank in blocks, like the regional measures of a wide table.
-static void write_row(const Sheet *sheet, Row row) {
+static void write_row(const ExportTable *sheet, ExportRow row) {
     for (int i = 0; i < sheet->column_count; i++) {
         if (i > 0)
             fputc(',', sheet->file);
@@ -161,7 +161,7 @@ static void write_row(const Sheet *sheet, Row row) {
     uint64_t key = random_key(row.dirt, UINT32_MAX + (uint64_t)KEY_PADDING);
     for (int i = sheet->column_count; i < sheet->settings->columns; i++) {
         fputc(',', sheet->file);
-        if (random_uniform(key, MAX_TABLE_COLUMNS + (uint64_t)i / PADDING_BLOCK) < PADDING_SHARE)
+        if (random_uniform(key, MAX_TABLE_COLUMNS + (uint64_t)i / PADDING_BLOCK) < PADDING_RATE)
             table_write_number(sheet->file, (float)random_below(key, (uint64_t)i, 100000) / 1000);
         else
             fputc(' ', sheet->file);
@@ -169,7 +169,7 @@ static void write_row(const Sheet *sheet, Row row) {
     fputc('\n', sheet->file);
 }
 
-static void write_header(const Sheet *sheet) {
+static void write_header(const ExportTable *sheet) {
     for (int i = 0; i < sheet->column_count; i++) {
         if (i > 0)
             fputc(',', sheet->file);
@@ -180,13 +180,13 @@ static void write_header(const Sheet *sheet) {
     fputc('\n', sheet->file);
 }
 
-static void write_empty_row(const Sheet *sheet) {
+static void write_empty_row(const ExportTable *sheet) {
     for (int i = 1; i < max_int(sheet->column_count, sheet->settings->columns); i++)
         fputc(',', sheet->file);
     fputc('\n', sheet->file);
 }
 
-static void write_subject(const Sheet *sheet, int subject) {
+static void write_subject(const ExportTable *sheet, int subject) {
     const SimSettings *settings = sheet->settings;
     uint64_t dirt = random_key(random_key((uint64_t)settings->seed, KEY_DIRT), (uint64_t)subject);
     Course course;
@@ -195,9 +195,9 @@ static void write_subject(const Sheet *sheet, int subject) {
     int start = settings->tidy ? 0 : random_below(dirt, SIM_MAX_VISITS, count);
     for (int i = 0; i < count; i++) {
         int visit = (start + i) % count;
-        Row row = {subject, &course, &course.visits[visit], random_key(dirt, (uint64_t)visit)};
+        ExportRow row = {subject, &course, &course.visits[visit], random_key(dirt, (uint64_t)visit)};
         write_row(sheet, row);
-        if (!settings->tidy && random_uniform(row.dirt, UINT32_MAX) < REPEAT_SHARE)
+        if (!settings->tidy && random_uniform(row.dirt, UINT32_MAX) < REPEAT_RATE)
             write_row(sheet, row);
     }
     if (!settings->tidy && subject % SUBJECTS_PER_EMPTY_ROW == 1)
@@ -205,7 +205,7 @@ static void write_subject(const Sheet *sheet, int subject) {
 }
 
 Status sim_export(Arena *arena, const Schema *schema, const SimSettings *settings, FILE *file) {
-    Sheet sheet = {schema, settings, file, NULL, 0};
+    ExportTable sheet = {schema, settings, file, NULL, 0};
     if (schema->classes.count != SIM_CLASSES)
         return FAIL(STATUS_USAGE, "the schema %s has %d classes, and only cohorts of %d can be invented", schema->name,
                     schema->classes.count, SIM_CLASSES);

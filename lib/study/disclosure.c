@@ -49,7 +49,7 @@ ClassCounts view_class_counts(const View *view) {
     return counts;
 }
 
-void class_shares(const ClassCounts *counts, int classes, int extra, bool masked, float *shares) {
+void class_priors(const ClassCounts *counts, int classes, int extra, bool masked, float *priors) {
     // The average is of the other classes, or the rare one's cases could be worked out from it.
     float cases = 0, subjects = 0, total = 0;
     for (int k = 0; k < classes; k++)
@@ -60,8 +60,8 @@ void class_shares(const ClassCounts *counts, int classes, int extra, bool masked
     float stand_in = FEWEST_SUBJECTS / 2.0F * (subjects > 0 ? cases / subjects : 1);
     for (int k = 0; k < classes; k++) {
         bool rare = masked && counts->subjects[k] > 0 && counts->subjects[k] < FEWEST_SUBJECTS;
-        total += shares[k] = (rare ? stand_in : (float)counts->cases[k]) + (float)extra;
+        total += priors[k] = (rare ? stand_in : (float)counts->cases[k]) + (float)extra;
     }
     for (int k = 0; k < classes; k++)
-        shares[k] /= total;
+        priors[k] /= total;
 }

@@ -19,4 +19,4 @@ void class_counts_add(ClassCounts *counts, int subject, int label);
 ClassCounts view_class_counts(const View *view);
 
 // With `extra` more cases of each class. If `masked`, a class of one to nine subjects counts as five average ones.
-void class_shares(const ClassCounts *counts, int classes, int extra, bool masked, float *shares);
+void class_priors(const ClassCounts *counts, int classes, int extra, bool masked, float *priors);

@@ -12,10 +12,10 @@ typedef struct {
     TensorType type;
     Shape shape;
     void *pointer; // to the member of Forecasts
-} Field;
+} ForecastTensor;
 
 typedef struct {
-    Field items[FIELD_COUNT];
+    ForecastTensor items[FIELD_COUNT];
 } Fields;
 
 static Fields row_fields(Forecasts *f, int rows) {
@@ -36,7 +36,7 @@ static Fields row_fields(Forecasts *f, int rows) {
 
 Status forecasts_allocate(Arena *arena, Forecasts *forecasts, int capacity) {
     Fields fields = row_fields(forecasts, capacity);
-    for (const Field *field = fields.items; field < fields.items + FIELD_COUNT; field++) {
+    for (const ForecastTensor *field = fields.items; field < fields.items + FIELD_COUNT; field++) {
         char *data = NULL;
         ALLOC(arena, data, tensor_bytes(&(Tensor){.type = field->type, .shape = field->shape}));
         memcpy(field->pointer, &data, sizeof data);
@@ -52,7 +52,7 @@ bool forecasts_present(const Stream *stream) {
 Status forecasts_write(Stream *stream, const Forecasts *forecasts) {
     Forecasts copy = *forecasts;
     Fields fields = row_fields(&copy, copy.count);
-    for (const Field *field = fields.items; field < fields.items + FIELD_COUNT; field++) {
+    for (const ForecastTensor *field = fields.items; field < fields.items + FIELD_COUNT; field++) {
         void *data = NULL;
         memcpy(&data, field->pointer, sizeof data);
         TRY(stream_put(stream, field->name, field->type, field->shape, data));
@@ -65,7 +65,7 @@ Status forecasts_write(Stream *stream, const Forecasts *forecasts) {
     return stream_put(stream, "forecast.folds", TYPE_I32, SHAPE(forecasts->fold_count), forecasts->folds);
 }
 
-static bool is_share(float value) {
+static bool is_probability(float value) {
     return value >= 0 && value <= 1;
 }
 
@@ -73,13 +73,13 @@ static bool row_is_valid(const Forecasts *f, const Cohort *cohort, const bool *c
     int classes = f->classes.count, fold = f->fold[row];
     bool valid = f->subject[row] >= (row ? f->subject[row - 1] : 0) && f->subject[row] < cohort->subjects.count &&
                  (f->fold_count ? fold >= 0 && fold < MAX_FOLDS && covered[fold] : fold == NO_FOLD) &&
-                 isfinite(f->month[row]) && isfinite(f->horizon[row]) && is_share(f->uncertainty[row]);
+                 isfinite(f->month[row]) && isfinite(f->horizon[row]) && is_probability(f->uncertainty[row]);
     const int32_t labels[] = {f->truth[row], f->unchanged[row], f->predicted[row]};
     for (int i = 0; i < COUNT_OF(labels); i++)
         valid &= labels[i] >= NO_LABEL && labels[i] < classes;
     float total = 0;
     for (size_t cell = (size_t)row * (size_t)classes, end = cell + (size_t)classes; cell < end; cell++) {
-        valid &= is_share(f->probability[cell]) && f->in_set[cell] <= 1;
+        valid &= is_probability(f->probability[cell]) && f->in_set[cell] <= 1;
         total += f->probability[cell];
     }
     return valid && fabsf(total - 1) < 1e-3F;
@@ -97,7 +97,7 @@ Status forecasts_read(const Stream *stream, const Cohort *cohort, Forecasts *for
     TRY(stream_number(stream, "forecast.interval", 0, 1, &forecasts->interval));
     TRY(stream_get(stream, "forecast.folds", TYPE_I32, SHAPE(ANY_SIZE), &forecasts->folds));
     Fields fields = row_fields(forecasts, forecasts->count);
-    for (const Field *field = fields.items; field < fields.items + FIELD_COUNT; field++)
+    for (const ForecastTensor *field = fields.items; field < fields.items + FIELD_COUNT; field++)
         TRY(stream_get(stream, field->name, field->type, field->shape, field->pointer));
     bool covered[MAX_FOLDS] = {false};
     for (int i = 0, previous = NO_FOLD; i < forecasts->fold_count; previous = forecasts->folds[i++]) {

@@ -5,7 +5,7 @@
 
 enum { NO_FOLD = -1 };
 
-typedef enum { ESTIMATE_VALUE, ESTIMATE_LOW, ESTIMATE_HIGH, ESTIMATE_COUNT } Estimate;
+typedef enum { ESTIMATE_VALUE, ESTIMATE_LOW, ESTIMATE_HIGH, ESTIMATE_COUNT } EstimatePart;
 
 typedef struct {
     const char *name; // the model's

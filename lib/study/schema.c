@@ -18,18 +18,18 @@ typedef struct {
 
 static const struct {
     const char *key, *settings;
-} SECTIONS[ROLE_COUNT] = {
-    [ROLE_SUBJECT] = {"subject", "column"},
-    [ROLE_VISIT] = {"visit", "column missing"},
-    [ROLE_TIME] = {"time", "column unit missing range"},
-    [ROLE_DATE] = {"date", "column missing"},
-    [ROLE_YEAR] = {"year", "column missing"},
-    [ROLE_MONTH] = {"month", "column missing"},
-    [ROLE_DAY] = {"day", "column missing"},
-    [ROLE_DIAGNOSIS] = {"diagnoses", "column codes missing others"},
-    [ROLE_MARKER] = {"markers", "column codes numbers missing range scale censored equals divisor ratio date"},
-    [ROLE_COVARIATE] = {"covariates",
-                        "column codes numbers missing range scale censored equals age born alleles fixed"},
+} SECTIONS[FIELD_ROLE_COUNT] = {
+    [FIELD_SUBJECT] = {"subject", "column"},
+    [FIELD_VISIT] = {"visit", "column missing"},
+    [FIELD_TIME] = {"time", "column unit missing range"},
+    [FIELD_DATE] = {"date", "column missing"},
+    [FIELD_YEAR] = {"year", "column missing"},
+    [FIELD_MONTH] = {"month", "column missing"},
+    [FIELD_DAY] = {"day", "column missing"},
+    [FIELD_DIAGNOSIS] = {"diagnoses", "column codes missing others"},
+    [FIELD_MARKER] = {"markers", "column codes numbers missing range scale censored equals divisor ratio date"},
+    [FIELD_COVARIATE] = {"covariates",
+                         "column codes numbers missing range scale censored equals age born alleles fixed"},
 };
 
 static const char TOP_KEYS[] = "title extends classes irreversible date_order subject visit time date year month day "
@@ -128,7 +128,7 @@ static Status take_codes(Node node, Names classes, Field *field) {
         return WRONG(codes, "must be an object that gives each code's meaning");
     if (count > MAX_CODES)
         return WRONG(node, "has more codes than the limit of %d", MAX_CODES);
-    bool diagnosis = field->role == ROLE_DIAGNOSIS;
+    bool diagnosis = field->role == FIELD_DIAGNOSIS;
     ALLOC(node.arena, field->codes, count + (diagnosis ? (size_t)classes.count : 0));
     TRY(take_missing(missing, field));
     const char *word = NULL;
@@ -156,7 +156,7 @@ static Status take_scale_and_range(Node node, Field *field) {
     Node scale = child(node, "scale"), range = child(node, "range");
     int unit = -1;
     TRY(take_choice(child(node, "unit"), "hour day week month year", &unit));
-    if (field->role == ROLE_TIME && unit < 0)
+    if (field->role == FIELD_TIME && unit < 0)
         return WRONG(node, "needs a unit: hour, day, week, month or year");
     field->scale = unit >= 0 ? MONTHS_PER_UNIT[unit] : scale.json ? json_number_value(scale.json) : 1;
     if (field->scale == 0)
@@ -209,7 +209,7 @@ static Status take_field(Node node, FieldRole role, const char *name, Schema *sc
     *field = (Field){.role = role, .name = name};
     int age = -1;
     TRY(check_keys(node, SECTIONS[role].settings));
-    TRY(take_names(child(node, "column"), role < ROLE_DIAGNOSIS, MAX_ALTERNATIVES, &field->columns));
+    TRY(take_names(child(node, "column"), role < FIELD_DIAGNOSIS, MAX_ALTERNATIVES, &field->columns));
     TRY(take_codes(node, schema->classes, field));
     TRY(take_scale_and_range(node, field));
     TRY(take_flag(child(node, "censored"), &field->censored));
@@ -226,7 +226,7 @@ static Status take_field(Node node, FieldRole role, const char *name, Schema *sc
 
 static Status take_section(Node top, FieldRole role, Schema *schema) {
     Node section = child(top, SECTIONS[role].key);
-    if (role < ROLE_DIAGNOSIS)
+    if (role < FIELD_DIAGNOSIS)
         return take_field(section, role, SECTIONS[role].key, schema);
     if (section.json && !json_is_object(section.json))
         return WRONG(section, "must be an object, with an entry for each name");
@@ -235,7 +235,7 @@ static Status take_section(Node top, FieldRole role, Schema *schema) {
     json_object_foreach (section.json, name, value) {
         if (!*name)
             return WRONG(section, "has an empty name");
-        if (role == ROLE_COVARIATE && !json_is_null(value) && schema_field(schema, ROLE_MARKER, name))
+        if (role == FIELD_COVARIATE && !json_is_null(value) && schema_field(schema, FIELD_MARKER, name))
             return WRONG(section, "has \"%s\", which is a marker too", name);
         TRY(take_field(child(section, name), role, name, schema));
     }
@@ -244,16 +244,16 @@ static Status take_section(Node top, FieldRole role, Schema *schema) {
 
 static Status check_whole(Node top, const Schema *schema) {
     int parts = 0;
-    for (FieldRole role = ROLE_YEAR; role <= ROLE_DAY; role++)
+    for (FieldRole role = FIELD_YEAR; role <= FIELD_DAY; role++)
         parts += schema_field(schema, role, NULL) != NULL;
-    if (!schema_field(schema, ROLE_SUBJECT, NULL))
+    if (!schema_field(schema, FIELD_SUBJECT, NULL))
         return WRONG(top, "needs a subject, such as \"subject\": {\"column\": \"ID\"}");
     if (parts % 3 != 0)
         return WRONG(top, "needs all of year, month and day, or none");
-    if (!parts && !schema_field(schema, ROLE_TIME, NULL) && !schema_field(schema, ROLE_DATE, NULL))
+    if (!parts && !schema_field(schema, FIELD_TIME, NULL) && !schema_field(schema, FIELD_DATE, NULL))
         return WRONG(top, "needs a time, a date, or a year, month and day");
     for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
-        const Field *divisor = field->divisor ? schema_field(schema, ROLE_MARKER, field->divisor) : NULL;
+        const Field *divisor = field->divisor ? schema_field(schema, FIELD_MARKER, field->divisor) : NULL;
         if ((field->divisor || field->ratio) && (!divisor || divisor->divisor))
             return WRONG(top, "markers.%s.divisor must name another marker, which has no divisor itself", field->name);
     }
@@ -277,8 +277,8 @@ Status schema_from_json(Arena *arena, json_t *json, const char *source, Schema *
     size_t columns = json_object_size(child(top, "markers").json) + json_object_size(child(top, "covariates").json);
     if (columns > MAX_COLUMNS || diagnoses > MAX_CODES)
         return WRONG(top, "is past the limit of %d markers and covariates, or of %d diagnoses", MAX_COLUMNS, MAX_CODES);
-    ALLOC(arena, schema->fields, ROLE_COUNT + diagnoses + columns);
-    for (FieldRole role = 0; role < ROLE_COUNT; role++)
+    ALLOC(arena, schema->fields, FIELD_ROLE_COUNT + diagnoses + columns);
+    for (FieldRole role = 0; role < FIELD_ROLE_COUNT; role++)
         TRY(take_section(top, role, schema));
     return check_whole(top, schema);
 }

@@ -7,17 +7,17 @@
 enum { MAX_ALTERNATIVES = 8, MAX_CODES = 256, MAX_SCHEMA_BYTES = 1 << 20 };
 
 typedef enum {
-    ROLE_SUBJECT,
-    ROLE_VISIT,
-    ROLE_TIME,
-    ROLE_DATE,
-    ROLE_YEAR,
-    ROLE_MONTH,
-    ROLE_DAY,
-    ROLE_DIAGNOSIS,
-    ROLE_MARKER,
-    ROLE_COVARIATE,
-    ROLE_COUNT,
+    FIELD_SUBJECT,
+    FIELD_VISIT,
+    FIELD_TIME,
+    FIELD_DATE,
+    FIELD_YEAR,
+    FIELD_MONTH,
+    FIELD_DAY,
+    FIELD_DIAGNOSIS,
+    FIELD_MARKER,
+    FIELD_COVARIATE,
+    FIELD_ROLE_COUNT,
 } FieldRole;
 
 // When an age was taken: at the row's visit, or when the time column is zero.

@@ -15,15 +15,15 @@ Status statistics_allocate(Arena *arena, const Variables *variables, int folds, 
     ALLOC(arena, statistics->mean, folds * column_count(variables));
     ALLOC(arena, statistics->sd, folds * column_count(variables));
     ALLOC(arena, statistics->bounds, 2 * folds * column_count(variables));
-    ALLOC(arena, statistics->reach, folds * column_count(variables));
-    ALLOC(arena, statistics->shares, folds * variables->classes.count);
+    ALLOC(arena, statistics->range, folds * column_count(variables));
+    ALLOC(arena, statistics->priors, folds * variables->classes.count);
     return allocate_fences(arena, folds * column_count(variables), &statistics->fence);
 }
 
 Statistics statistics_of_fold(Statistics all, const Variables *variables, int fold) {
     ptrdiff_t columns = column_count(variables), classes = variables->classes.count;
     return (Statistics){all.mean + fold * columns,  all.sd + fold * columns,    all.bounds + 2 * fold * columns,
-                        all.reach + fold * columns, all.fence + fold * columns, all.shares + fold * classes};
+                        all.range + fold * columns, all.fence + fold * columns, all.priors + fold * classes};
 }
 
 static float *bounds_of(Statistics statistics, int column) {
@@ -33,7 +33,7 @@ static float *bounds_of(Statistics statistics, int column) {
 void statistics_copy_column(Statistics to, int column, Statistics from, int source) {
     to.mean[column] = from.mean[source];
     to.sd[column] = from.sd[source];
-    to.reach[column] = from.reach[source];
+    to.range[column] = from.range[source];
     to.fence[column] = from.fence[source];
     for (int end = 0; end < 2; end++)
         bounds_of(to, column)[end] = bounds_of(from, source)[end];
@@ -41,13 +41,13 @@ void statistics_copy_column(Statistics to, int column, Statistics from, int sour
 
 void statistics_drop_column(Statistics statistics, int column) {
     statistics.mean[column] = NAN;
-    statistics.sd[column] = statistics.reach[column] = 1;
+    statistics.sd[column] = statistics.range[column] = 1;
     statistics.fence[column] = bounds_of(statistics, column)[1] = INFINITY;
     bounds_of(statistics, column)[0] = -INFINITY;
 }
 
 float statistics_excess(Statistics statistics, int column, float z) {
-    return fabsf(z) > statistics.reach[column] ? log2f(fabsf(z) / statistics.reach[column]) : 0;
+    return fabsf(z) > statistics.range[column] ? log2f(fabsf(z) / statistics.range[column]) : 0;
 }
 
 static float clamp(float value, float low, float high) {
@@ -91,17 +91,18 @@ typedef struct {
     char name[32];
     Shape shape;
     float **values;
-} Part;
+} StatisticsTensor;
 
-static Part part_of(Statistics *statistics, Scaling scaling, const Variables *variables, int folds, int index) {
+static StatisticsTensor part_of(Statistics *statistics, Scaling scaling, const Variables *variables, int folds,
+                                int index) {
     static const char *const NAMES[PART_COUNT] = {"mean", "sd", "bounds", "reach", "shares", "fence"};
     Shape by_column = SHAPE(folds, column_count(variables));
-    Part parts[PART_COUNT] = {{"", by_column, &statistics->mean},
-                              {"", by_column, &statistics->sd},
-                              {"", SHAPE(folds, column_count(variables), 2), &statistics->bounds},
-                              {"", by_column, &statistics->reach},
-                              {"", SHAPE(folds, variables->classes.count), &statistics->shares},
-                              {"", by_column, &statistics->fence}};
+    StatisticsTensor parts[PART_COUNT] = {{"", by_column, &statistics->mean},
+                                          {"", by_column, &statistics->sd},
+                                          {"", SHAPE(folds, column_count(variables), 2), &statistics->bounds},
+                                          {"", by_column, &statistics->range},
+                                          {"", SHAPE(folds, variables->classes.count), &statistics->priors},
+                                          {"", by_column, &statistics->fence}};
     snprintf(parts[index].name, sizeof parts->name, "%s%s", scaling == SCALING_ROBUST ? ROBUST : "norm.", NAMES[index]);
     return parts[index];
 }
@@ -111,7 +112,7 @@ static Status write_as(Stream *stream, Scaling scaling, const Variables *variabl
     for (int i = 0; i < folds * column_count(variables); i++)
         fenced |= isfinite(statistics.fence[i]) != 0;
     for (int i = 0; i < FENCE_PART + fenced; i++) {
-        Part part = part_of(&statistics, scaling, variables, folds, i);
+        StatisticsTensor part = part_of(&statistics, scaling, variables, folds, i);
         TRY(stream_put(stream, part.name, TYPE_F32, part.shape, *part.values));
     }
     return STATUS_OK;
@@ -135,7 +136,7 @@ Status statistics_read_as(const Stream *stream, Scaling scaling, const Variables
         return FAIL(STATUS_BAD_DATA, "%s: the study has no statistics; run adni-norm first", stream->source);
     int columns = column_count(variables), classes = variables->classes.count;
     for (int i = 0; i < PART_COUNT; i++) {
-        Part part = part_of(statistics, scaling, variables, folds, i);
+        StatisticsTensor part = part_of(statistics, scaling, variables, folds, i);
         TRY(i == FENCE_PART && !stream_find(stream, part.name)
                 ? allocate_fences(stream->arena, folds * columns, part.values)
                 : stream_get(stream, part.name, TYPE_F32, part.shape, part.values));
@@ -143,14 +144,14 @@ Status statistics_read_as(const Stream *stream, Scaling scaling, const Variables
     bool valid = true;
     for (int i = 0; i < folds * columns; i++)
         valid &= !isinf(statistics->mean[i]) && isnormal(statistics->sd[i]) && statistics->sd[i] > 0 &&
-                 statistics->reach[i] >= 1 && statistics->fence[i] >= 1 &&
+                 statistics->range[i] >= 1 && statistics->fence[i] >= 1 &&
                  bounds_of(*statistics, i)[0] <= bounds_of(*statistics, i)[1];
     for (int i = 0; i < folds * classes; i++)
-        valid &= statistics->shares[i] >= 0 && statistics->shares[i] <= 1;
+        valid &= statistics->priors[i] >= 0 && statistics->priors[i] <= 1;
     for (int fold = 0; fold < folds; fold++) {
         float total = 0;
         for (int k = 0; k < classes; k++)
-            total += statistics->shares[fold * classes + k];
+            total += statistics->priors[fold * classes + k];
         valid &= fabsf(total - 1) < 1e-3F;
     }
     return valid ? STATUS_OK : STREAM_INVALID(stream, "its statistics are out of range");

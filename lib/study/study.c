@@ -11,7 +11,7 @@ Status study_read(Stream *stream, Stage stage, Study *study) {
     if (stage >= STAGE_NORMALISED)
         TRY(statistics_read(stream, &study->cohort.variables, study_folds(study), &study->statistics));
     if (stage >= STAGE_FILLED)
-        TRY(fills_read(stream, &study->cohort, study_folds(study), &study->fills));
+        TRY(imputed_read(stream, &study->cohort, study_folds(study), &study->imputed));
     return STATUS_OK;
 }
 

@@ -1,7 +1,7 @@
 // A study's sections, read and checked as far as a tool needs them.
 #pragma once
 
-#include "study/fills.h"
+#include "study/imputed_values.h"
 #include "study/plan.h"
 #include "study/statistics.h"
 
@@ -13,13 +13,13 @@ typedef struct {
     Cohort cohort;
     Plan plan;
     Statistics statistics;
-    Fills fills;
+    ImputedValues imputed;
 } Study;
 
 Status study_read(Stream *stream, Stage stage, Study *study);
 Status study_load(Arena *arena, const char *path, Stage stage, Study *study);
 
-// Has a normalised study go on in this scaling, if it has the choice. Its fills may then be out of date.
+// Has a normalised study go on in this scaling, if it has the choice. Its imputations may then be out of date.
 Status study_use_scaling(Study *study, Scaling scaling);
 
 // Drops what was made from the sections up to this stage, before a tool replaces it.

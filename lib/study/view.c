@@ -22,12 +22,12 @@ static bool is_shown(const Study *study, int fold, Purpose purpose, int subject)
     }
 }
 
-void view_observed_levels(const View *view, int row, float *levels) {
+void view_observed(const View *view, int row, float *filled) {
     int classes = view->variables->classes.count;
     for (int k = 0; k < classes; k++)
-        levels[k] = view->label[row] == NO_LABEL ? NAN : (float)(view->label[row] == k);
+        filled[k] = view->label[row] == NO_LABEL ? NAN : (float)(view->label[row] == k);
     for (int marker = 0; marker < view->variables->markers.count; marker++)
-        levels[classes + marker] = view_values(view, row)[marker];
+        filled[classes + marker] = view_values(view, row)[marker];
 }
 
 static bool is_wild(Statistics statistics, int column, float value) {
@@ -55,7 +55,7 @@ static void convert_values(const View *view, const float *raw, float *latest, in
 static void copy_subject(const Study *study, int fold, Purpose purpose, int index, float *latest, View *view) {
     const Cohort *cohort = &study->cohort;
     int subject = view->subject[index], visits = cohort_visits_of(cohort, subject);
-    int columns = column_count(view->variables), levels = level_count(view->variables);
+    int columns = column_count(view->variables), width = filled_width(view->variables);
     bool held_out = purpose == PURPOSE_VALIDATE || purpose == PURPOSE_TEST, planned = purpose != PURPOSE_FUTURE;
     view->cut[index] = planned ? study->plan.history[subject] : visits;
     view->inputs[index] = held_out ? view->cut[index] : visits;
@@ -71,11 +71,12 @@ static void copy_subject(const Study *study, int fold, Purpose purpose, int inde
             convert_values(view, cohort->values + (ptrdiff_t)visit * columns, latest, row);
         for (int column = 0; !is_seen && column < columns; column++)
             view_values(view, row)[column] = NAN;
-        const float *fills = study->fills.values ? fills_row(&study->fills, cohort, fold, subject, visit) : NULL;
-        float *level = view_levels(view, row);
-        view_observed_levels(view, row, level);
-        for (int j = 0; j < levels; j++)
-            level[j] = !is_input ? NAN : isnan(level[j]) && fills ? fills[j] : level[j];
+        const float *imputed =
+            study->imputed.values ? imputed_row(&study->imputed, cohort, fold, subject, visit) : NULL;
+        float *filled = view_filled(view, row);
+        view_observed(view, row, filled);
+        for (int j = 0; j < width; j++)
+            filled[j] = !is_input ? NAN : isnan(filled[j]) && imputed ? imputed[j] : filled[j];
     }
 }
 
@@ -100,7 +101,7 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
     ALLOC(arena, view->month, view->row_count);
     ALLOC(arena, view->label, view->row_count);
     ALLOC(arena, view->values, (size_t)view->row_count * (size_t)column_count(view->variables));
-    ALLOC(arena, view->levels, (size_t)view->row_count * (size_t)level_count(view->variables));
+    ALLOC(arena, view->filled, (size_t)view->row_count * (size_t)filled_width(view->variables));
     ALLOC(arena, view->wild, (size_t)view->row_count * (size_t)column_count(view->variables));
     float *latest = NULL;
     ALLOC(arena, latest, view->variables->markers.count);
@@ -129,7 +130,7 @@ Status study_scalings_agree(const Study *study, bool *agree) {
     TRY(statistics_read_as(study->stream, SCALING_ROBUST, variables, folds, other));
     *agree = same_floats(plain.mean, other->mean, folds * columns) &&
              same_floats(plain.sd, other->sd, folds * columns) &&
-             same_floats(plain.shares, other->shares, folds * variables->classes.count);
+             same_floats(plain.priors, other->priors, folds * variables->classes.count);
     for (int fold = 0; *agree && fold < folds; fold++) {
         SCOPED_ARENA(scratch);
         View view;

@@ -26,7 +26,7 @@ typedef struct {
     float *month;     // [rows]
     int32_t *label;   // [rows]
     float *values;    // [rows, columns] volumes over ICV, all z-scored once there are statistics; NaN if not observed
-    float *levels;    // [rows, levels] observed or filled; NaN if neither, and in rows that are not inputs
+    float *filled;    // [rows, filled_width] observed or filled; NaN if neither, and in rows that are not inputs
     bool *wild;       // [rows, columns] observed past the fence, and so NaN among the values
 } View;
 
@@ -39,8 +39,8 @@ static inline float *view_values(const View *view, int row) {
     return view->values + (ptrdiff_t)row * column_count(view->variables);
 }
 
-static inline float *view_levels(const View *view, int row) {
-    return view->levels + (ptrdiff_t)row * level_count(view->variables);
+static inline float *view_filled(const View *view, int row) {
+    return view->filled + (ptrdiff_t)row * filled_width(view->variables);
 }
 
 static inline bool *view_wild(const View *view, int row) {
@@ -50,8 +50,8 @@ static inline bool *view_wild(const View *view, int row) {
 // Whether the study's two scalings give the same views, as they do unless it has wild cells or a rare class.
 Status study_scalings_agree(const Study *study, bool *agree);
 
-// Sets a row of levels to what was observed.
-void view_observed_levels(const View *view, int row, float *levels);
+// Sets a row of filled inputs to what was observed.
+void view_observed(const View *view, int row, float *filled);
 
 // Among a subject's first `rows`: the latest label, or NO_LABEL, and a column's latest value, or NaN.
 int view_last_label(const View *view, int subject, int rows);

@@ -32,7 +32,7 @@ bool parser_feed(struct csv_parser *parser, const char *bytes, size_t size, void
     return true;
 }
 
-static int line_after_block(const Rows *rows) {
+static int line_after_block(const RowReader *rows) {
     int line = rows->next_line;
     for (size_t i = 0; i < rows->block_size; i++) {
         bool after_return = i > 0 ? rows->block[i - 1] == '\r' : rows->after_return;
@@ -41,7 +41,7 @@ static int line_after_block(const Rows *rows) {
     return line;
 }
 
-static Status read_block(Rows *rows) {
+static Status read_block(RowReader *rows) {
     bool invalid = false;
     rows->position = 0;
     TRY(decoder_read(rows->decoder, rows->block, &rows->block_size, &invalid));
@@ -61,10 +61,10 @@ static void free_parser(void *parser) {
     csv_free(parser);
 }
 
-Status rows_open(Arena *arena, Input input, const char *encoding, Rows **opened) {
+Status rows_open(Arena *arena, Input input, const char *encoding, RowReader **opened) {
     ALLOC(arena, *opened, 1);
-    Rows *rows = *opened;
-    *rows = (Rows){.name = input.name, .encoding = encoding ? encoding : "UTF-8", .next_line = 1};
+    RowReader *rows = *opened;
+    *rows = (RowReader){.name = input.name, .encoding = encoding ? encoding : "UTF-8", .next_line = 1};
     TRY(decoder_open(arena, input, rows->encoding, &rows->decoder));
     ALLOC(arena, rows->block, DECODED_BYTES + 1);
     ALLOC(arena, rows->text, TEXT_BYTES);
@@ -74,7 +74,7 @@ Status rows_open(Arena *arena, Input input, const char *encoding, Rows **opened)
     return read_block(rows);
 }
 
-Status rows_restart(Rows *rows, char separator, bool previewing) {
+Status rows_restart(RowReader *rows, char separator, bool previewing) {
     csv_free(&rows->parser);
     TRY(parser_start(&rows->parser, separator));
     rows->position = strncmp(rows->block, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
@@ -86,7 +86,7 @@ Status rows_restart(Rows *rows, char separator, bool previewing) {
 
 // The text has room, since rows_next counts the bytes that it feeds and a cell's terminator replaces its separator.
 static void take_cell(void *bytes, size_t size, void *object) {
-    Rows *rows = object;
+    RowReader *rows = object;
     if (rows->count < MAX_TABLE_COLUMNS)
         rows->starts[rows->count] = (uint32_t)rows->text_size;
     rows->count++;
@@ -100,10 +100,10 @@ static void take_cell(void *bytes, size_t size, void *object) {
 
 static void end_row(int terminator, void *object) {
     (void)terminator;
-    ((Rows *)object)->complete = true;
+    ((RowReader *)object)->complete = true;
 }
 
-static Status feed(Rows *rows, const char *bytes, size_t size) {
+static Status feed(RowReader *rows, const char *bytes, size_t size) {
     if (parser_feed(&rows->parser, bytes, size, take_cell, end_row, rows))
         return STATUS_OK;
     if (csv_error(&rows->parser) != CSV_EPARSE)
@@ -115,7 +115,7 @@ static Status feed(Rows *rows, const char *bytes, size_t size) {
 }
 
 // Feeding no more than a line at once yields one row at a time, and its line number.
-static Status feed_line(Rows *rows, size_t *fed) {
+static Status feed_line(RowReader *rows, size_t *fed) {
     const char *start = rows->block + rows->position;
     bool second_half = rows->after_return && *start == '\n';
     size_t size = strcspn(start, "\r\n");
@@ -132,7 +132,7 @@ static Status feed_line(Rows *rows, size_t *fed) {
     return feed(rows, start, size);
 }
 
-static Status check_limits(const Rows *rows) {
+static Status check_limits(const RowReader *rows) {
     if (rows->count > MAX_TABLE_COLUMNS)
         return ROWS_FAIL(rows, "the row has more cells than the limit of %d; leave out some columns",
                          MAX_TABLE_COLUMNS);
@@ -143,7 +143,7 @@ static Status check_limits(const Rows *rows) {
     return STATUS_OK;
 }
 
-static bool row_is_ascii(const Rows *rows) {
+static bool row_is_ascii(const RowReader *rows) {
     unsigned char seen = 0;
 #pragma omp simd reduction(| : seen)
     for (size_t i = 0; i < rows->text_size; i++)
@@ -151,7 +151,7 @@ static bool row_is_ascii(const Rows *rows) {
     return seen < 0x80;
 }
 
-static Status compose_cells(Rows *rows) {
+static Status compose_cells(RowReader *rows) {
     SCOPED_ARENA(scratch);
     for (int column = 0; column < rows->count; column++) {
         const char *cell = rows->text + rows->starts[column], *composed = NULL;
@@ -166,7 +166,7 @@ static Status compose_cells(Rows *rows) {
     return STATUS_OK;
 }
 
-Status rows_next(Rows *rows, bool *found) {
+Status rows_next(RowReader *rows, bool *found) {
     rows->line = rows->next_line;
     rows->count = 0;
     rows->text_size = rows->longest = 0;
@@ -195,7 +195,7 @@ static bool is_no_break_space(const char *text) {
     return text[0] == '\xC2' && text[1] == '\xA0';
 }
 
-char *rows_cell(const Rows *rows, int column) {
+char *rows_cell(const RowReader *rows, int column) {
     char *start = rows->text + rows->starts[column];
     while (is_space(*start) || is_no_break_space(start))
         start += is_space(*start) ? 1 : 2;
@@ -205,7 +205,7 @@ char *rows_cell(const Rows *rows, int column) {
     return start;
 }
 
-bool rows_empty(const Rows *rows) {
+bool rows_empty(const RowReader *rows) {
     for (int column = 0; column < rows->count; column++)
         if (*rows_cell(rows, column))
             return false;

@@ -7,7 +7,7 @@
 
 #include <csv.h>
 
-typedef struct Rows {
+typedef struct RowReader {
     const char *name, *encoding;
     Decoder *decoder;
     struct csv_parser parser;
@@ -24,7 +24,7 @@ typedef struct Rows {
     size_t text_size, longest;
     uint32_t *starts;                // into text
     char (*words)[NUMBER_TEXT_SIZE]; // room for table_word, by column
-} Rows;
+} RowReader;
 
 // libcsv, strict but for a quote within a cell that does not start with one, which can only be text.
 Status parser_start(struct csv_parser *parser, char separator);
@@ -32,15 +32,15 @@ Status parser_start(struct csv_parser *parser, char separator);
 bool parser_feed(struct csv_parser *parser, const char *bytes, size_t size, void (*take)(void *, size_t, void *),
                  void (*end)(int, void *), void *object);
 
-Status rows_open(Arena *arena, Input input, const char *encoding, Rows **opened);
+Status rows_open(Arena *arena, Input input, const char *encoding, RowReader **opened);
 
 // Goes back to the start. Only the first pass and previews can be followed by another.
-Status rows_restart(Rows *rows, char separator, bool previewing);
+Status rows_restart(RowReader *rows, char separator, bool previewing);
 
 // Empty rows are rows too.
-Status rows_next(Rows *rows, bool *found);
+Status rows_next(RowReader *rows, bool *found);
 
-bool rows_empty(const Rows *rows);
+bool rows_empty(const RowReader *rows);
 
 // Trimmed in place.
-char *rows_cell(const Rows *rows, int column);
+char *rows_cell(const RowReader *rows, int column);

@@ -48,7 +48,7 @@ bool table_names_match(const char *a, const char *b) {
 }
 
 // A fault ends a preview quietly: either the separator is wrong, or the real pass will report it.
-static bool preview_row(Rows *rows) {
+static bool preview_row(RowReader *rows) {
     bool found = false;
     while (rows_next(rows, &found) == STATUS_OK && found)
         if (!rows_empty(rows))
@@ -56,7 +56,7 @@ static bool preview_row(Rows *rows) {
     return false;
 }
 
-static int count_expected(const Rows *rows, Names expected) {
+static int count_expected(const RowReader *rows, Names expected) {
     int matches = 0;
     for (int column = 0; column < rows->count; column++) {
         const char *cell = rows_cell(rows, column);
@@ -68,7 +68,7 @@ static int count_expected(const Rows *rows, Names expected) {
     return matches;
 }
 
-static Status guess_header(Rows *rows, Names expected, HeaderGuess *best) {
+static Status guess_header(RowReader *rows, Names expected, HeaderGuess *best) {
     *best = (HeaderGuess){.separator = ','};
     for (const char *separator = ",;\t|"; *separator; separator++) {
         TRY(rows_restart(rows, *separator, true));
@@ -87,7 +87,7 @@ static Status guess_header(Rows *rows, Names expected, HeaderGuess *best) {
 // Numbers such as 12.5 and 12,5 can be read in one way only, and so settle those like 1.234 that can be read in two.
 static Status guess_marks(Table *table, HeaderGuess header) {
     int points = table->hints.decimal == DECIMAL_POINT, commas = table->hints.decimal == DECIMAL_COMMA;
-    Rows *rows = table->rows;
+    RowReader *rows = table->rows;
     TRY(rows_restart(rows, header.separator, true));
     while (table->hints.decimal == DECIMAL_AUTO && points + commas < ENOUGH_NUMBERS && preview_row(rows)) {
         for (int column = 0; rows->line > header.line && column < rows->count; column++) {

@@ -38,7 +38,7 @@ typedef struct {
     MarkMeaning point, comma;
     TableHints hints;
     Arena *arena;
-    struct Rows *rows;
+    struct RowReader *rows;
 } Table;
 
 // Reads as far as the header. The file may be gzipped.

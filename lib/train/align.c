@@ -131,7 +131,7 @@ static Status repeat_statistics(Arena *arena, const Model *model, const Variable
             if (units_may_differ(variables, column, given))
                 copy.mean[column] = NAN;
         }
-        memcpy(copy.shares, model->statistics.shares, (size_t)variables->classes.count * sizeof(float));
+        memcpy(copy.priors, model->statistics.priors, (size_t)variables->classes.count * sizeof(float));
     }
     return STATUS_OK;
 }

@@ -1,4 +1,4 @@
-// What is fitted on a forecaster's answers for subjects that it did not learn from.
+// What is fitted on a forecaster's outputs for subjects that it did not learn from.
 #pragma once
 
 #include "train/forecaster.h"
@@ -12,17 +12,17 @@ enum {
 
 typedef struct {
     float *scaling;     // [1 + classes] p_k becomes proportional to p_k^scaling[0] exp(scaling[1 + k])
-    float *shares;      // [classes] of the task's training labels, for balanced decisions
-    float *set_limits;  // [SET_LEVELS] a set holds the classes whose 1 - p is at most this
+    float *priors;      // [classes] of the task's training labels, for balanced decisions
+    float *thresholds;  // [SET_LEVELS] a set holds the classes whose 1 - p is at most this
     float *half_widths; // [markers, HORIZON_BANDS + 1, INTERVAL_LEVELS] in SDs
 } Calibration;
 
 // If `pooled`, no number in it rests on fewer than ten subjects.
-Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *view, const Questions *questions,
-                       const Answers *answers, bool pooled, Calibration *calibration);
+Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *view, const Queries *queries,
+                       const Outputs *outputs, bool pooled, Calibration *calibration);
 
 void calibration_apply(const Calibration *calibration, int classes, float *probability);
-float calibration_set_limit(const Calibration *calibration, double coverage);
+float calibration_threshold(const Calibration *calibration, double coverage);
 
 #define CALIBRATION_IN_USE "calibration"
 #define CALIBRATION_FOR_FILE "pooled"

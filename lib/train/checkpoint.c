@@ -49,25 +49,25 @@ Status checkpoint_lock(Arena *arena, const char *path) {
 
 enum { PART_COUNT = 4 };
 
-// The standing comes first, since the log's length is in it.
-static Tensor trainee_part(Arena *arena, const Trainee *trainee, int index, int part) {
-    int size = trainee->model.network->weight_count;
-    Tensor parts[PART_COUNT] = {{"standing", TYPE_F64, SHAPE(STANDING_COUNT), (void *)trainee->standing},
-                                {"state", TYPE_F32, SHAPE(STATE_ARRAYS, size), trainee->model.state},
-                                {"kept", TYPE_F32, SHAPE(size), trainee->kept},
-                                {"log", TYPE_F32, SHAPE(trainee_epoch(trainee), LOG_COLUMN_COUNT), trainee->log}};
+// The early-stopping state comes first, since the log's length is in it.
+static Tensor run_part(Arena *arena, const TrainingRun *run, int index, int part) {
+    int size = run->model.network->weight_count;
+    Tensor parts[PART_COUNT] = {{"standing", TYPE_F64, SHAPE(STOPPING_COUNT), (void *)run->stopping},
+                                {"state", TYPE_F32, SHAPE(STATE_ARRAYS, size), run->model.state},
+                                {"kept", TYPE_F32, SHAPE(size), run->kept},
+                                {"log", TYPE_F32, SHAPE(run_epoch(run), LOG_COLUMN_COUNT), run->log}};
     parts[part].name = arena_printf(arena, "checkpoint.%d.%s", index, parts[part].name);
     return parts[part];
 }
 
-Status checkpoint_save(const char *path, const char *identity, const Trainee *trainees, int count) {
+Status checkpoint_save(const char *path, const char *identity, const TrainingRun *runs, int count) {
     SCOPED_ARENA(scratch);
     Stream *stream = NULL;
     TRY(stream_create(&scratch, "checkpoint", &stream));
     TRY(stream_set_text(stream, "checkpoint.identity", identity));
     for (int i = 0; i < count; i++)
         for (int part = 0; part < PART_COUNT; part++) {
-            Tensor tensor = trainee_part(&scratch, &trainees[i], i, part);
+            Tensor tensor = run_part(&scratch, &runs[i], i, part);
             TRY(tensor.name ? stream_put(stream, tensor.name, tensor.type, tensor.shape, tensor.data) : STATUS_FAILURE);
         }
     return stream_save(stream, path);
@@ -77,15 +77,15 @@ static bool is_whole_up_to(double value, double most) {
     return value >= 0 && value <= most && value == floor(value);
 }
 
-static bool standing_is_valid(const Trainee *trainee) {
-    const double *standing = trainee->standing;
-    int epochs = trainee->model.network->settings.epochs;
-    return is_whole_up_to(standing[STANDING_STATE], TRAINEE_DIVERGED) &&
-           is_whole_up_to(standing[STANDING_EPOCH], epochs - (standing[STANDING_STATE] == TRAINEE_RUNNING)) &&
-           is_whole_up_to(standing[STANDING_KEPT_EPOCH], standing[STANDING_EPOCH]);
+static bool stopping_is_valid(const TrainingRun *run) {
+    const double *stopping = run->stopping;
+    int epochs = run->model.network->settings.epochs;
+    return is_whole_up_to(stopping[STOPPING_STATE], RUN_DIVERGED) &&
+           is_whole_up_to(stopping[STOPPING_EPOCH], epochs - (stopping[STOPPING_STATE] == RUN_RUNNING)) &&
+           is_whole_up_to(stopping[STOPPING_KEPT_EPOCH], stopping[STOPPING_EPOCH]);
 }
 
-Status checkpoint_resume(const char *path, const char *identity, Trainee *trainees, int count) {
+Status checkpoint_resume(const char *path, const char *identity, TrainingRun *runs, int count) {
     SCOPED_ARENA(scratch);
     Output *unused = NULL;
     if (access(path, F_OK) != 0 && errno == ENOENT)
@@ -98,11 +98,11 @@ Status checkpoint_resume(const char *path, const char *identity, Trainee *traine
                     "%s: was made from other data or settings, or by a newer version; remove it to start afresh", path);
     for (int i = 0; i < count; i++)
         for (int part = 0; part < PART_COUNT; part++) {
-            Tensor tensor = trainee_part(&scratch, &trainees[i], i, part);
+            Tensor tensor = run_part(&scratch, &runs[i], i, part);
             const void *saved = NULL;
             TRY(tensor.name ? stream_get(stream, tensor.name, tensor.type, tensor.shape, &saved) : STATUS_FAILURE);
             memcpy(tensor.data, saved, tensor_bytes(&tensor));
-            if (!standing_is_valid(&trainees[i]))
+            if (!stopping_is_valid(&runs[i]))
                 return STREAM_INVALID(stream, "network %d is at an impossible epoch", i);
         }
     note("%s: resuming", path);

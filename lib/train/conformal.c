@@ -79,31 +79,31 @@ static void take_quantiles(Weighted *errors, int count, double step, int levels,
     }
 }
 
-Status conformal_set_limits(const View *view, const Questions *questions, const Beliefs *beliefs, bool pooled,
-                            float *limits) {
+Status conformal_thresholds(const View *view, const Queries *queries, const Predictions *predictions, bool pooled,
+                            float *thresholds) {
     SCOPED_ARENA(scratch);
     Weighted *errors = NULL;
-    ALLOC(&scratch, errors, questions->count);
+    ALLOC(&scratch, errors, queries->count);
     int count = 0, subjects = 0;
     for (int subject = 0; subject < view->subject_count; subject++) {
         int first = count;
-        for (ptrdiff_t q = questions->first[subject]; q < questions->first[subject + 1]; q++)
-            if (beliefs->truth[q] != NO_LABEL)
-                errors[count++] =
-                    (Weighted){1 - beliefs->probability[q * beliefs->classes + beliefs->truth[q]], 0, subject};
+        for (ptrdiff_t q = queries->first[subject]; q < queries->first[subject + 1]; q++)
+            if (predictions->truth[q] != NO_LABEL)
+                errors[count++] = (Weighted){
+                    1 - predictions->probability[q * predictions->classes + predictions->truth[q]], 0, subject};
         for (int i = first; i < count; i++)
             errors[i].weight = 1 / (float)(count - first);
         subjects += count > first;
     }
     // Subjects are what is exchangeable, so each weighs 1, and so does the unseen one that might be worse than all.
-    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, pooled, limits);
+    take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, pooled, thresholds);
     // That covers the average subject. The average visit is further off and harder, and must be covered too.
     float by_visit[SET_LEVELS];
     for (int i = 0; i < count; i++)
         errors[i].weight = (float)subjects / (float)count;
     take_quantiles(errors, count, (subjects + 1.0) / SET_LEVELS, SET_LEVELS, 1, pooled, by_visit);
     for (int level = 0; level < SET_LEVELS; level++)
-        limits[level] = fmaxf(limits[level], by_visit[level]);
+        thresholds[level] = fmaxf(thresholds[level], by_visit[level]);
     return STATUS_OK;
 }
 
@@ -115,16 +115,16 @@ static int band_of(bool seen, float horizon) {
 }
 
 // The errors of a marker's forecasts in the bands from `low` to `high`.
-static int collect_errors(const View *view, const Questions *questions, const Answers *answers, int marker, int low,
+static int collect_errors(const View *view, const Queries *queries, const Outputs *outputs, int marker, int low,
                           int high, Weighted *errors) {
     int count = 0;
     for (int subject = 0; subject < view->subject_count; subject++) {
         bool seen = !isnan(view_last_value(view, subject, view->cut[subject], marker));
-        for (int q = questions->first[subject]; q < questions->first[subject + 1]; q++) {
-            const Question *question = &questions->items[q];
-            int band = band_of(seen, question_horizon(view, subject, question));
-            float error = view_values(view, question->row)[marker] -
-                          answer_row(answers, q)[view->variables->classes.count + marker];
+        for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++) {
+            const Query *query = &queries->items[q];
+            int band = band_of(seen, query_horizon(view, subject, query));
+            float error =
+                view_values(view, query->row)[marker] - output_row(outputs, q)[view->variables->classes.count + marker];
             if (band >= low && band <= high && !isnan(error))
                 errors[count++] = (Weighted){fabsf(error), 1, subject};
         }
@@ -140,19 +140,19 @@ static float normal_half_width(double coverage) {
     return (float)width;
 }
 
-Status conformal_half_widths(const View *view, const Questions *questions, const Answers *answers, int markers,
-                             bool pooled, float *widths) {
+Status conformal_half_widths(const View *view, const Queries *queries, const Outputs *outputs, int markers, bool pooled,
+                             float *widths) {
     SCOPED_ARENA(scratch);
     Weighted *errors = NULL;
-    ALLOC(&scratch, errors, questions->count);
+    ALLOC(&scratch, errors, queries->count);
     for (int marker = 0; marker < markers; marker++)
         for (int band = 0; band <= UNSEEN_BAND; band++, widths += INTERVAL_LEVELS) {
             // A thin band borrows from its neighbours.
             int count = 0, last = max_int(band, HORIZON_BANDS - 1);
             bool thin = true;
-            for (int reach = 0; thin && reach < (band == UNSEEN_BAND ? 1 : HORIZON_BANDS); reach++) {
+            for (int radius = 0; thin && radius < (band == UNSEEN_BAND ? 1 : HORIZON_BANDS); radius++) {
                 count =
-                    collect_errors(view, questions, answers, marker, band - reach, min_int(band + reach, last), errors);
+                    collect_errors(view, queries, outputs, marker, band - radius, min_int(band + radius, last), errors);
                 thin = count < FEWEST_ERRORS || (pooled && !run_end(errors, 0, count));
             }
             take_quantiles(errors, count, (count + 1.0) / (INTERVAL_LEVELS + 1), INTERVAL_LEVELS, 0, pooled, widths);

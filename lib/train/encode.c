@@ -5,7 +5,7 @@
 #include <math.h>
 
 Dimensions network_dimensions(const Settings *settings, const Variables *variables) {
-    int features = settings->method == METHOD_VISIT ? feature_count(variables) : level_count(variables);
+    int features = settings->method == METHOD_DIRECT ? feature_count(variables) : filled_width(variables);
     if (settings->targets == TARGETS_OUTCOME)
         return (Dimensions){OUTCOME_COUNT, 0, features};
     return (Dimensions){variables->classes.count, variables->markers.count, features};
@@ -14,26 +14,27 @@ Dimensions network_dimensions(const Settings *settings, const Variables *variabl
 typedef struct {
     const View *view;
     const Settings *settings;
-    const Questions *questions;
+    const Queries *queries;
     Sequences *data;
-    ptrdiff_t width; // of levels and targets
+    ptrdiff_t width; // of filled inputs and targets
 } Encoder;
 
 static int step_of_row(const Encoder *e, int subject, int index) {
-    return e->settings->method == METHOD_GRID
+    return e->settings->method == METHOD_AUTOREGRESSIVE
                ? grid_step(e->settings, e->view->month[e->view->offsets[subject] + index])
                : index;
 }
 
 // On the grid, a step's output forecasts the next step.
-static int anchor_step(const Encoder *e, int subject, const Question *question) {
-    int last = step_of_row(e, subject, question->prefix - 1);
-    return e->settings->method == METHOD_GRID ? max_int(last, grid_step(e->settings, question->month) - 1) : last;
+static int anchor_step(const Encoder *e, int subject, const Query *asked) {
+    int last = step_of_row(e, subject, asked->prefix - 1);
+    return e->settings->method == METHOD_AUTOREGRESSIVE ? max_int(last, grid_step(e->settings, asked->month) - 1)
+                                                        : last;
 }
 
-static const Question *last_question(const Encoder *e, int subject) {
-    const int32_t *first = e->questions->first;
-    return first[subject + 1] > first[subject] ? &e->questions->items[first[subject + 1] - 1] : NULL;
+static const Query *last_query(const Encoder *e, int subject) {
+    const int32_t *first = e->queries->first;
+    return first[subject + 1] > first[subject] ? &e->queries->items[first[subject + 1] - 1] : NULL;
 }
 
 static bool shares_step(const Encoder *e, int subject, int index) {
@@ -55,39 +56,39 @@ static void encode_targets(const Encoder *e, int subject) {
 }
 
 // Where visits share a step, what one of them observed wins over what a later one had filled.
-static void encode_grid_levels(const Encoder *e, int subject, int rows) {
-    int levels = level_count(e->view->variables);
+static void encode_grid_inputs(const Encoder *e, int subject, int rows) {
+    int width = filled_width(e->view->variables);
     float observed[MAX_CLASSES + MAX_COLUMNS], latest[MAX_CLASSES + MAX_COLUMNS];
     for (int i = 0; i < rows; i++) {
         int row = e->view->offsets[subject] + i;
         bool merges = shares_step(e, subject, i);
-        float *level = e->data->levels + row * e->width;
-        view_observed_levels(e->view, row, observed);
-        for (int j = 0; j < levels; j++) {
+        float *filled = e->data->filled + row * e->width;
+        view_observed(e->view, row, observed);
+        for (int j = 0; j < width; j++) {
             latest[j] = isnan(observed[j]) && merges ? latest[j] : observed[j];
-            level[j] = isnan(latest[j]) ? view_levels(e->view, row)[j] : latest[j];
-            level[j] = isnan(level[j]) && merges ? level[j - e->width] : level[j];
+            filled[j] = isnan(latest[j]) ? view_filled(e->view, row)[j] : latest[j];
+            filled[j] = isnan(filled[j]) && merges ? filled[j - e->width] : filled[j];
         }
     }
 }
 
 static void encode_query(const Encoder *e, int subject, int query) {
-    const Question *question = &e->questions->items[query];
+    const Query *asked = &e->queries->items[query];
     Sequences *data = e->data;
-    data->query_target[query] = data->target_count ? question->row : ABSENT;
-    data->query_label[query] = question->label;
-    data->query_years[query] = question_horizon(e->view, subject, question) / 12;
-    data->query_weight[query] = question->weight;
-    data->label_weight[subject] += question->label == NO_LABEL ? 0 : question->weight;
+    data->query_target[query] = data->target_count ? asked->row : ABSENT;
+    data->query_label[query] = asked->label;
+    data->query_years[query] = query_horizon(e->view, subject, asked) / 12;
+    data->query_weight[query] = asked->weight;
+    data->label_weight[subject] += asked->label == NO_LABEL ? 0 : asked->weight;
     int cells = 0;
     for (int j = 0; data->query_target[query] != ABSENT && j < e->width; j++)
-        cells += !isnan(data->targets[question->row * e->width + j]);
-    data->marker_weight[subject] += (float)cells * question->weight;
+        cells += !isnan(data->targets[asked->row * e->width + j]);
+    data->marker_weight[subject] += (float)cells * asked->weight;
 }
 
 static void encode_subject(const Encoder *e, int subject) {
     Sequences *data = e->data;
-    const Question *last = last_question(e, subject);
+    const Query *last = last_query(e, subject);
     int rows = last ? last->prefix : 0, anchors = data->first_anchor[subject];
     int32_t *step_row = data->step_row + data->first_step[subject];
     int32_t *step_anchor = data->step_anchor + data->first_step[subject];
@@ -98,10 +99,10 @@ static void encode_subject(const Encoder *e, int subject) {
     if (data->features)
         features_of_subject(e->view, subject, rows, data);
     else
-        encode_grid_levels(e, subject, rows);
+        encode_grid_inputs(e, subject, rows);
     encode_targets(e, subject);
-    for (int query = e->questions->first[subject]; query < e->questions->first[subject + 1]; query++) {
-        int step = anchor_step(e, subject, &e->questions->items[query]);
+    for (int query = e->queries->first[subject]; query < e->queries->first[subject + 1]; query++) {
+        int step = anchor_step(e, subject, &e->queries->items[query]);
         if (step_anchor[step] == ABSENT) {
             step_anchor[step] = anchors - data->first_anchor[subject];
             data->anchor_step[anchors++] = step;
@@ -120,10 +121,10 @@ static Status allocate_droppable(Arena *arena, Droppable *droppable, int width) 
 
 static Status allocate(Arena *arena, const Encoder *e) {
     Sequences *data = e->data;
-    int subjects = data->subject_count, queries = e->questions->count;
+    int subjects = data->subject_count, queries = e->queries->count;
     ALLOC(arena, data->first_step, subjects + 1);
     for (int subject = 0; subject < subjects; subject++) {
-        const Question *last = last_question(e, subject);
+        const Query *last = last_query(e, subject);
         int steps = last ? anchor_step(e, subject, last) + 1 : 0;
         if (__builtin_add_overflow(data->first_step[subject], steps, &data->first_step[subject + 1]))
             return FAIL(STATUS_BAD_DATA, "the study is past the limit of %d steps; raise --step", INT32_MAX);
@@ -139,21 +140,21 @@ static Status allocate(Arena *arena, const Encoder *e) {
     ALLOC(arena, data->query_label, queries);
     ALLOC(arena, data->query_years, queries);
     ALLOC(arena, data->query_weight, queries);
-    ALLOC(arena, data->levels, data->row_count * e->width);
+    ALLOC(arena, data->filled, data->row_count * e->width);
     ALLOC(arena, data->targets, data->target_count * e->width);
-    if (e->settings->method == METHOD_VISIT)
+    if (e->settings->method == METHOD_DIRECT)
         ALLOC(arena, data->features, (ptrdiff_t)data->row_count * padded(data->size.features));
     TRY(allocate_droppable(arena, &data->droppable_features, padded(data->size.features)));
-    return allocate_droppable(arena, &data->droppable_levels, (int)e->width);
+    return allocate_droppable(arena, &data->droppable_filled, (int)e->width);
 }
 
-Status encode_sequences(Arena *arena, const View *view, const Settings *settings, const Questions *questions,
+Status encode_sequences(Arena *arena, const View *view, const Settings *settings, const Queries *queries,
                         Sequences *data) {
     Dimensions size = network_dimensions(settings, view->variables);
     *data = (Sequences){.size = size, .subject_count = view->subject_count, .row_count = view->row_count};
-    for (int query = 0; query < questions->count; query++)
-        data->target_count = questions->items[query].row >= 0 ? view->row_count : data->target_count;
-    Encoder encoder = {view, settings, questions, data, padded(size.classes + size.markers)};
+    for (int query = 0; query < queries->count; query++)
+        data->target_count = queries->items[query].row >= 0 ? view->row_count : data->target_count;
+    Encoder encoder = {view, settings, queries, data, padded(size.classes + size.markers)};
     TRY(allocate(arena, &encoder));
     for (int subject = 0; subject < view->subject_count; subject++)
         encode_subject(&encoder, subject);

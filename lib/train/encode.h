@@ -1,10 +1,10 @@
-// From a view and its questions to what an engine reads. Queries keep the questions' order.
+// From a view and its queries to what an engine reads. The queries keep their order.
 #pragma once
 
-#include "model/sequences.h"
-#include "train/questions.h"
+#include "network/sequences.h"
+#include "train/queries.h"
 
 Dimensions network_dimensions(const Settings *settings, const Variables *variables);
 
-Status encode_sequences(Arena *arena, const View *view, const Settings *settings, const Questions *questions,
+Status encode_sequences(Arena *arena, const View *view, const Settings *settings, const Queries *queries,
                         Sequences *data);

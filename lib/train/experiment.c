@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "metrics/scores.h"
 #include "stream/safetensors.h"
-#include "train/beliefs.h"
+#include "train/predictions.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,7 +49,7 @@ static Status check_study(const Study *study, const Experiment *experiment) {
             source);
     if (experiment->settings.targets == TARGETS_OUTCOME && study->plan.task != TASK_CONVERT)
         return FAIL(STATUS_USAGE, "%s: this preset is for the converter task; run adni-split --task convert", source);
-    if (!forecaster_reads_fills(&experiment->settings, study->fills.method) &&
+    if (!forecaster_reads_imputed(&experiment->settings, study->imputed.method) &&
         experiment->settings.method != METHOD_CONSTANT)
         note("the study's filling looks ahead, which this model may not; it carries values forward instead");
     TRY(study_check_fold(study, experiment->fold));
@@ -125,15 +125,15 @@ static Status identify(Arena *arena, const Study *study, const Experiment *exper
 static Status score_on(const Study *study, const Fitting *fitting, Purpose purpose, Hardware hardware, Scores *scores) {
     SCOPED_ARENA(scratch);
     View view;
-    Questions questions;
-    Answers answers = {0};
-    Beliefs beliefs;
+    Queries queries;
+    Outputs outputs = {0};
+    Predictions predictions;
     TRY(fitting_view(&scratch, study, fitting, purpose, &view));
-    TRY(questions_of_task(&scratch, &view, &questions));
-    TRY(forecaster_answer(&scratch, &fitting->forecaster, &view, &questions, NULL, hardware, &answers));
-    TRY(beliefs_form(&scratch, &fitting->forecaster, NULL, &view, &questions, &answers, &beliefs));
-    return scores_compute(questions.count, beliefs.classes, beliefs.probability, beliefs.truth, beliefs.uncertainty,
-                          scores);
+    TRY(queries_of_task(&scratch, &view, &queries));
+    TRY(forecaster_predict(&scratch, &fitting->forecaster, &view, &queries, NULL, hardware, &outputs));
+    TRY(predictions_form(&scratch, &fitting->forecaster, NULL, &view, &queries, &outputs, &predictions));
+    return scores_compute(queries.count, predictions.classes, predictions.probability, predictions.truth,
+                          predictions.uncertainty, scores);
 }
 
 static Status pick_winner(const Study *study, const Experiment *experiment, const Fitting *trials,
@@ -168,7 +168,7 @@ static Status report_winner(const Search *search, const Fitting *winner) {
     }
     if (*flags)
         note("fold %d: trial %d wins with%s", winner->fold, winner->trial, flags);
-    if (winner->members && winner->members->standing[STANDING_KEPT_EPOCH] == 0)
+    if (winner->members && winner->members->stopping[STOPPING_KEPT_EPOCH] == 0)
         note("fold %d: %s, so the last epoch's weights are kept", winner->fold,
              winner->settings.select == SELECT_AUC ? "no epoch predicted both classes on validation subjects of both"
                                                    : "there is nothing to validate on");
@@ -178,17 +178,17 @@ static Status report_winner(const Search *search, const Fitting *winner) {
 static Status add_calibration(const Study *study, const Fitting *fitting, Hardware hardware) {
     SCOPED_ARENA(scratch);
     View view;
-    Questions questions;
-    Answers answers = {0};
+    Queries queries;
+    Outputs outputs = {0};
     Calibration calibration;
-    bool *consulted = NULL;
-    TRY(fitting_held_out(&scratch, study, fitting, &view, &consulted));
-    TRY(questions_of_task(&scratch, &view, &questions));
-    TRY(forecaster_answer(&scratch, &fitting->forecaster, &view, &questions, consulted, hardware, &answers));
+    bool *out_of_fold = NULL;
+    TRY(fitting_held_out(&scratch, study, fitting, &view, &out_of_fold));
+    TRY(queries_of_task(&scratch, &view, &queries));
+    TRY(forecaster_predict(&scratch, &fitting->forecaster, &view, &queries, out_of_fold, hardware, &outputs));
     // The paper's presets are scored on exact quantiles, and keep a pooled calibration besides for their model files.
     bool exact = fitting->settings.scaling == SCALING_PLAIN;
     for (int pooled = !exact; pooled <= 1; pooled++) {
-        TRY(calibration_fit(study->stream->arena, &fitting->forecaster, &view, &questions, &answers, pooled,
+        TRY(calibration_fit(study->stream->arena, &fitting->forecaster, &view, &queries, &outputs, pooled,
                             &calibration));
         TRY(calibration_write(study->stream, exact && pooled ? CALIBRATION_FOR_FILE : CALIBRATION_IN_USE, fitting->fold,
                               view.task, view.variables, &calibration));
@@ -210,17 +210,17 @@ static Status add_fit(const Study *study, const Fitting *fitting, Hardware hardw
 }
 
 static Status add_log(Stream *stream, const Fitting *trials, int count) {
-    // A fold's trainees lie together.
-    const Trainee *first = trials->members, *end = trials[count - 1].members + trials[count - 1].settings.members;
+    // A fold's runs lie together.
+    const TrainingRun *first = trials->members, *end = trials[count - 1].members + trials[count - 1].settings.members;
     int64_t rows = 0;
-    for (const Trainee *trainee = first; trainee < end; trainee++)
-        rows += trainee_epoch(trainee);
+    for (const TrainingRun *run = first; run < end; run++)
+        rows += run_epoch(run);
     float *log = NULL;
     const char *name = NULL;
     ALLOC(stream->arena, log, rows * LOG_COLUMN_COUNT);
     void *next = log;
-    for (const Trainee *trainee = first; trainee < end; trainee++)
-        next = mempcpy(next, trainee->log, (size_t)trainee_epoch(trainee) * LOG_COLUMN_COUNT * sizeof *log);
+    for (const TrainingRun *run = first; run < end; run++)
+        next = mempcpy(next, run->log, (size_t)run_epoch(run) * LOG_COLUMN_COUNT * sizeof *log);
     TAKE(name, arena_printf(stream->arena, "log.%d", trials->fold));
     return stream_put(stream, name, TYPE_F32, SHAPE(rows, LOG_COLUMN_COUNT), log);
 }
@@ -241,13 +241,13 @@ Status experiment_run(Arena *arena, const Study *study, const Experiment *experi
     study_truncate(study->stream, STAGE_FILLED);
     Fitting *fittings = NULL;
     int count = 0;
-    Supervisor supervisor = experiment->supervisor;
+    Callback callback = experiment->callback;
     TRY(plan_fittings(arena, study, experiment, &fittings, &count));
-    if (supervisor.checkpoint)
-        TRY(identify(arena, study, experiment, fittings, count, &supervisor.identity));
+    if (callback.checkpoint)
+        TRY(identify(arena, study, experiment, fittings, count, &callback.identity));
     TRY(stream_set_text(study->stream, "model.name", experiment->name));
     TRY(stream_set_number(study->stream, "model.seed", (double)experiment->seed));
-    TRY(fit_all(arena, study, fittings, count, experiment->hardware, &supervisor));
+    TRY(fit_all(arena, study, fittings, count, experiment->hardware, &callback));
     for (int i = 0; i < count; i += experiment->search.trials)
         TRY(add_fold(study, experiment, &fittings[i]));
     return STATUS_OK;

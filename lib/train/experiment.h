@@ -13,7 +13,7 @@ typedef struct {
     int fold; // or ALL_FOLDS
     uint64_t seed;
     Hardware hardware;
-    Supervisor supervisor;
+    Callback callback;
 } Experiment;
 
 Status experiment_run(Arena *arena, const Study *study, const Experiment *experiment);

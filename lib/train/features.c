@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-// A row is the class shares, these, each marker's features, each covariate's, then the visit's times.
+// A row is the class probabilities, these, each marker's features, each covariate's, then the visit's times.
 enum { DIAGNOSIS_NOW, DIAGNOSIS_SEEN, DIAGNOSIS_FEATURES };
 enum { MARKER_VALUE, MARKER_SEEN, MARKER_FILLED, MARKER_TREND, MARKER_LOWEST, MARKER_HIGHEST, MARKER_FEATURES };
 enum { COVARIATE_VALUE, COVARIATE_SEEN, COVARIATE_FEATURES };
@@ -45,7 +45,7 @@ static void describe_visits(const View *view, int first, int end, Sequences *dat
         float *features = features_at(data, row), *times = features + data->size.features - TIME_FEATURES;
         seen |= view->label[row] != NO_LABEL;
         for (int k = 0; seen && k < classes; k++)
-            features[k] = DIAGNOSIS_SCALE * view_levels(view, row)[k];
+            features[k] = DIAGNOSIS_SCALE * view_filled(view, row)[k];
         features[classes + DIAGNOSIS_NOW] = view->label[row] != NO_LABEL;
         features[classes + DIAGNOSIS_SEEN] = seen;
         times[TIME_GAP] = row > first ? logf(1 + (view->month[row] - view->month[row - 1]) / 12) : 0;
@@ -55,25 +55,26 @@ static void describe_visits(const View *view, int first, int end, Sequences *dat
 
 // The trend is the change a year from the first observation to the latest, damped while they are close.
 static void describe_marker(const View *view, int first, int end, int marker, Sequences *data) {
-    int level = view->variables->classes.count + marker, offset = first_feature(view->variables, marker);
+    int input = view->variables->classes.count + marker, offset = first_feature(view->variables, marker);
     while (first < end && isnan(view_values(view, first)[marker]))
         first++;
     float start = 0, trend = 0, lowest = INFINITY, highest = -INFINITY;
     for (int row = first; row < end; row++) {
-        float *features = features_at(data, row) + offset, value = squash(view_levels(view, row)[level]);
-        bool filled = isnan(view_values(view, row)[marker]);
+        float *features = features_at(data, row) + offset, value = squash(view_filled(view, row)[input]);
+        bool imputed = isnan(view_values(view, row)[marker]);
         start = row == first ? value : start;
-        trend = filled ? trend : (value - start) / (1 + (view->month[row] - view->month[first]) / 12);
-        lowest = !filled && value < lowest ? value : lowest;
-        highest = !filled && value > highest ? value : highest;
+        trend = imputed ? trend : (value - start) / (1 + (view->month[row] - view->month[first]) / 12);
+        lowest = !imputed && value < lowest ? value : lowest;
+        highest = !imputed && value > highest ? value : highest;
         features[MARKER_VALUE] = VALUE_SCALE * value;
         features[MARKER_SEEN] = 1;
-        features[MARKER_FILLED] = filled ? FILLED_SCALE : 0;
+        features[MARKER_FILLED] = imputed ? FILLED_SCALE : 0;
         features[MARKER_TREND] = trend;
         features[MARKER_LOWEST] = EXTREME_SCALE * lowest;
         features[MARKER_HIGHEST] = EXTREME_SCALE * highest;
         if (data->size.markers)
-            data->levels[(ptrdiff_t)row * padded(level_count(view->variables)) + level] = view_levels(view, row)[level];
+            data->filled[(ptrdiff_t)row * padded(filled_width(view->variables)) + input] =
+                view_filled(view, row)[input];
     }
 }
 
@@ -107,6 +108,6 @@ void features_droppable(const Variables *variables, Sequences *data) {
     for (int column = 0; column < column_count(variables); column++)
         mark_group(data->droppable_features, first_feature(variables, column), first_feature(variables, column + 1),
                    column, 1);
-    for (int marker = 0, level = data->size.classes; marker < data->size.markers; marker++, level++)
-        mark_group(data->droppable_levels, level, level + 1, marker, 1);
+    for (int marker = 0, input = data->size.classes; marker < data->size.markers; marker++, input++)
+        mark_group(data->droppable_filled, input, input + 1, marker, 1);
 }

@@ -2,12 +2,12 @@
 // a column is zero until the column is first observed, which is also how training hides one.
 #pragma once
 
-#include "model/sequences.h"
+#include "network/sequences.h"
 #include "study/view.h"
 
 int feature_count(const Variables *variables);
 
-// Fills a subject's first `rows` of features and levels, from a view that is completely filled.
+// Fills a subject's first `rows` of features and filled inputs, from a view that is completely filled.
 void features_of_subject(const View *view, int subject, int rows, Sequences *data);
 
 void features_droppable(const Variables *variables, Sequences *data);

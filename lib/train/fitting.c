@@ -9,20 +9,20 @@ enum { DRAW_BAGS, DRAW_MEMBERS };
 
 Status fitting_view(Arena *arena, const Study *study, const Fitting *fitting, Purpose purpose, View *view) {
     TRY(study_view(arena, study, fitting->fold, purpose, view));
-    forecaster_prepare_view(&fitting->settings, study->fills.values ? study->fills.method : FILL_FORWARD, view);
+    forecaster_prepare_view(&fitting->settings, study->imputed.values ? study->imputed.method : FILL_FORWARD, view);
     return STATUS_OK;
 }
 
-Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting, View *view, bool **consulted) {
-    *consulted = NULL;
+Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting, View *view, bool **out_of_fold) {
+    *out_of_fold = NULL;
     TRY(fitting_view(arena, study, fitting, fitting->bagged ? fitting->purpose : PURPOSE_VALIDATE, view));
     if (!fitting->bagged)
         return STATUS_OK;
-    ALLOC(arena, *consulted, (size_t)fitting->settings.members * (size_t)view->subject_count);
+    ALLOC(arena, *out_of_fold, (size_t)fitting->settings.members * (size_t)view->subject_count);
     for (ptrdiff_t member = 0; member < fitting->settings.members; member++) {
         Subjects held_out = fitting->members[member].validation;
         for (int i = 0; i < held_out.count; i++)
-            (*consulted)[member * view->subject_count + held_out.items[i]] = true;
+            (*out_of_fold)[member * view->subject_count + held_out.items[i]] = true;
     }
     return STATUS_OK;
 }
@@ -31,18 +31,18 @@ static Status encode(Arena *arena, const Study *study, const Fitting *fitting, P
                      const Sequences **encoded) {
     SCOPED_ARENA(scratch);
     View view;
-    Questions questions;
+    Queries queries;
     Sequences *data = NULL;
     ALLOC(arena, data, 1);
     TRY(fitting_view(&scratch, study, fitting, purpose, &view));
-    TRY(questions_to_learn(&scratch, &view, &fitting->settings, held_out, &questions));
+    TRY(queries_to_learn(&scratch, &view, &fitting->settings, held_out, &queries));
     *encoded = data;
-    return encode_sequences(arena, &view, &fitting->settings, &questions, data);
+    return encode_sequences(arena, &view, &fitting->settings, &queries, data);
 }
 
 // Bagged visit networks stop on every pair of their held-out subjects' visits, which is steadier than one cut.
 static bool validates_on_pairs(const Fitting *fitting) {
-    return fitting->bagged && fitting->settings.method == METHOD_VISIT;
+    return fitting->bagged && fitting->settings.method == METHOD_DIRECT;
 }
 
 static Status prepare_data(Arena *arena, const Study *study, const Fitting *fitting, const Fitting *before,
@@ -70,14 +70,13 @@ static Status subjects_with_queries(Arena *arena, const Sequences *data, Subject
 }
 
 // Each run of BAG_PARTS members shares one shuffle, so that between them they hold everyone out once.
-static void draw_bag(const Fitting *fitting, Trainee *trainee) {
-    Subjects all = trainee->training;
-    random_shuffle(random_key(random_key(fitting->key, DRAW_BAGS), (uint64_t)trainee->member / BAG_PARTS), all.items,
+static void draw_bag(const Fitting *fitting, TrainingRun *run) {
+    Subjects all = run->training;
+    random_shuffle(random_key(random_key(fitting->key, DRAW_BAGS), (uint64_t)run->member / BAG_PARTS), all.items,
                    all.count);
-    trainee->training.count = trainee->validation.count = 0;
+    run->training.count = run->validation.count = 0;
     for (int i = 0; i < all.count; i++) {
-        Subjects *side =
-            all.count > 1 && i % BAG_PARTS == trainee->member % BAG_PARTS ? &trainee->validation : &trainee->training;
+        Subjects *side = all.count > 1 && i % BAG_PARTS == run->member % BAG_PARTS ? &run->validation : &run->training;
         side->items[side->count++] = all.items[i];
     }
 }
@@ -86,21 +85,22 @@ static Status enrol(Arena *arena, const Study *study, Fitting *fitting, const Fi
     EngineModel model = {.network = fitting->forecaster.network};
     TRY(prepare_data(arena, study, fitting, before, &model));
     for (int member = 0; member < fitting->settings.members; member++) {
-        Trainee *trainee = &fitting->members[member];
-        *trainee = (Trainee){.model = model,
+        TrainingRun *run = &fitting->members[member];
+        *run = (TrainingRun){.model = model,
                              .trial = fitting->trial,
                              .member = member,
                              .kept = fitting->forecaster.weights + (ptrdiff_t)member * model.network->weight_count,
                              .key = random_key(random_key(fitting->key, DRAW_MEMBERS), (uint64_t)member)};
-        TRY(subjects_with_queries(arena, model.training, &trainee->training));
-        TRY(subjects_with_queries(arena, model.asked, &trainee->validation));
-        if (trainee->training.count == 0)
+        TRY(subjects_with_queries(arena, model.training, &run->training));
+        TRY(subjects_with_queries(arena, model.asked, &run->validation));
+        if (run->training.count == 0)
             return FAIL(STATUS_BAD_DATA, "%s: no training subject of fold %d has a later visit to learn from%s",
                         study->stream->source, fitting->fold,
-                        fitting->settings.method == METHOD_GRID ? "; visits within one --step count as one" : "");
+                        fitting->settings.method == METHOD_AUTOREGRESSIVE ? "; visits within one --step count as one"
+                                                                          : "");
         if (fitting->bagged)
-            draw_bag(fitting, trainee);
-        TRY(trainee_start(arena, trainee));
+            draw_bag(fitting, run);
+        TRY(run_start(arena, run));
     }
     return STATUS_OK;
 }
@@ -113,12 +113,12 @@ static Status fit_svm(const Study *study, Fitting *fitting, int threads) {
 }
 
 Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, Hardware hardware,
-               const Supervisor *supervisor) {
+               const Callback *callback) {
     int total = 0;
     for (int i = 0; i < count; i++)
         total += settings_use_network(&fittings[i].settings) ? fittings[i].settings.members : 0;
-    Trainee *trainees = NULL;
-    ALLOC(arena, trainees, total);
+    TrainingRun *runs = NULL;
+    ALLOC(arena, runs, total);
     for (int i = 0, enrolled = 0; i < count; i++) {
         Fitting *fitting = &fittings[i];
         TRY(forecaster_create(arena, &fitting->settings, &study->cohort.variables, &fitting->forecaster));
@@ -126,13 +126,13 @@ Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, H
             TRY(fit_svm(study, fitting, hardware.threads));
         if (!fitting->forecaster.network)
             continue;
-        fitting->members = trainees + enrolled;
+        fitting->members = runs + enrolled;
         enrolled += fitting->settings.members;
         TRY(enrol(arena, study, fitting, i ? fitting - 1 : NULL));
     }
-    TRY(train_all(trainees, total, hardware, supervisor));
+    TRY(train_all(runs, total, hardware, callback));
     for (Fitting *fitting = fittings; fitting < fittings + count; fitting++)
         for (int member = 0; fitting->forecaster.network && member < fitting->settings.members; member++)
-            fitting->diverged |= trainee_state(&fitting->members[member]) == TRAINEE_DIVERGED;
+            fitting->diverged |= run_state(&fitting->members[member]) == RUN_DIVERGED;
     return STATUS_OK;
 }

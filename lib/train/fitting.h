@@ -13,16 +13,16 @@ typedef struct {
     Settings settings;
     // Results:
     Forecaster forecaster;
-    Trainee *members;
+    TrainingRun *members;
     bool diverged;
 } Fitting;
 
 // Fittings of one fold lie together.
 Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, Hardware hardware,
-               const Supervisor *supervisor);
+               const Callback *callback);
 
-// The subjects that a fitting did not learn from. `consulted` is for forecaster_answer.
-Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting, View *view, bool **consulted);
+// The subjects that a fitting did not learn from. `out_of_fold` is for forecaster_predict.
+Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting, View *view, bool **out_of_fold);
 
 Status fitting_view(Arena *arena, const Study *study, const Fitting *fitting, Purpose purpose, View *view);
 

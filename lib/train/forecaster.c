@@ -1,13 +1,13 @@
 #include "train/forecaster.h"
 
-#include "study/filling.h"
+#include "study/interpolation.h"
 #include "train/encode.h"
 #include "train/svm.h"
 
 #include <math.h>
 
 static Shape svm_shape(const Variables *variables) {
-    return SHAPE(level_count(variables), SVM_HORIZONS, svm_input_count(variables));
+    return SHAPE(filled_width(variables), SVM_HORIZONS, svm_input_count(variables));
 }
 
 static Status describe(Arena *arena, const Settings *settings, const Variables *variables, Forecaster *forecaster) {
@@ -24,7 +24,7 @@ Status forecaster_create(Arena *arena, const Settings *settings, const Variables
     if (forecaster->network)
         ALLOC(arena, forecaster->weights, (size_t)settings->members * (size_t)forecaster->network->weight_count);
     if (settings->method == METHOD_SVM)
-        ALLOC(arena, forecaster->weights, level_count(variables) * SVM_HORIZONS * svm_input_count(variables));
+        ALLOC(arena, forecaster->weights, filled_width(variables) * SVM_HORIZONS * svm_input_count(variables));
     return STATUS_OK;
 }
 
@@ -93,7 +93,7 @@ Status forecaster_read(const Stream *stream, const char *section, int fold, cons
     if (newer)
         return STREAM_NEWER(stream, "the setting %s", newer);
     if (!text || settings_parse(text, &settings) != STATUS_OK ||
-        (settings.method != METHOD_VISIT && settings.targets != TARGETS_LATER) ||
+        (settings.method != METHOD_DIRECT && settings.targets != TARGETS_LATER) ||
         (!settings_use_network(&settings) && settings.members > 1))
         return STREAM_INVALID(stream, "%s is missing or wrong", name);
     TRY(describe(stream->arena, &settings, variables, forecaster));
@@ -104,16 +104,16 @@ Status forecaster_read(const Stream *stream, const char *section, int fold, cons
     return forecaster->network ? read_network(stream, prefix, forecaster) : STATUS_OK;
 }
 
-bool forecaster_reads_fills(const Settings *settings, FillMethod method) {
+bool forecaster_reads_imputed(const Settings *settings, FillMethod method) {
     if (settings->method == METHOD_CONSTANT)
         return false;
-    return fill_is_causal(method) || (settings->method == METHOD_GRID && settings->members == 1);
+    return fill_is_causal(method) || (settings->method == METHOD_AUTOREGRESSIVE && settings->members == 1);
 }
 
 void forecaster_prepare_view(const Settings *settings, FillMethod method, View *view) {
-    bool reads_fills = forecaster_reads_fills(settings, method);
-    if (!reads_fills)
-        fill_clear(view);
-    if (!reads_fills || settings->method != METHOD_GRID)
-        fill_forward(view);
+    bool reads_imputed = forecaster_reads_imputed(settings, method);
+    if (!reads_imputed)
+        forget_imputed(view);
+    if (!reads_imputed || settings->method != METHOD_AUTOREGRESSIVE)
+        carry_forward(view);
 }

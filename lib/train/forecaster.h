@@ -1,8 +1,8 @@
-// One fold's fitted model of any method, and its raw answers.
+// One fold's fitted model of any method, and its raw outputs.
 #pragma once
 
-#include "train/device.h"
-#include "train/questions.h"
+#include "device/device.h"
+#include "train/queries.h"
 
 typedef struct {
     Settings settings;
@@ -23,19 +23,20 @@ Status forecaster_read(const Stream *stream, const char *section, int fold, cons
 // Finishes a view's filling for these settings. Only a single network on the grid may read cells that were filled from
 // later visits: the others train or calibrate on prefixes of a history.
 void forecaster_prepare_view(const Settings *settings, FillMethod method, View *view);
-bool forecaster_reads_fills(const Settings *settings, FillMethod method);
+bool forecaster_reads_imputed(const Settings *settings, FillMethod method);
 
 typedef struct {
     int width;        // the classes, the markers and the uncertainty
-    float *values;    // [questions, width] the members' mean
-    float *discord;   // [questions] the summed variance of the members' probabilities
-    float *attention; // [view's rows] set by the caller, or NULL: each visit's share, at a subject's first question
-} Answers;
+    float *values;    // [queries, width] the members' mean
+    float *variance;  // [queries] the summed variance of the members' probabilities
+    float *attention; // [view's rows] set by the caller, or NULL: each visit's attention weight, at a subject's first
+                      // query
+} Outputs;
 
-// `consulted` is [members, subjects], or NULL for all. A question that no member answers gets NaN.
-Status forecaster_answer(Arena *arena, const Forecaster *forecaster, const View *view, const Questions *questions,
-                         const bool *consulted, Hardware hardware, Answers *answers);
+// `out_of_fold` is [members, subjects], or NULL for all. A query that no member answers gets NaN.
+Status forecaster_predict(Arena *arena, const Forecaster *forecaster, const View *view, const Queries *queries,
+                          const bool *out_of_fold, Hardware hardware, Outputs *outputs);
 
-static inline float *answer_row(const Answers *answers, int question) {
-    return answers->values + (ptrdiff_t)question * answers->width;
+static inline float *output_row(const Outputs *outputs, int query) {
+    return outputs->values + (ptrdiff_t)query * outputs->width;
 }

@@ -37,7 +37,7 @@ Status model_read(const Stream *stream, int fold, Model *model) {
     TRY(plan_read_task(stream, &model->task));
     TRY(statistics_read(stream, &model->variables, folds, &model->statistics));
     model->statistics = statistics_of_fold(model->statistics, &model->variables, fold);
-    TRY(filler_read(stream, fold, &model->variables, &model->filler));
+    TRY(imputer_read(stream, fold, &model->variables, &model->imputer));
     TRY(forecaster_read(stream, "model", fold, &model->variables, &model->forecaster));
     if (model->forecaster.settings.targets == TARGETS_OUTCOME && model->task.task != TASK_CONVERT)
         return STREAM_INVALID(stream, "its model is for another task");
@@ -69,7 +69,7 @@ static Status protect_subjects(Stream *stream, int fold, Model *model) {
                     "%s: fold %d has fewer than ten training subjects with a diagnosis and a later visit, and a model "
                     "file would give their values away",
                     stream->source, fold);
-    class_shares(&counts, model->variables.classes.count, 0, true, model->statistics.shares);
+    class_priors(&counts, model->variables.classes.count, 0, true, model->statistics.priors);
     for (int column = 0; column < column_count(&model->variables); column++)
         if (!isnan(model->statistics.mean[column]) && column_is_rare(&view, column)) {
             statistics_drop_column(model->statistics, column);
@@ -96,8 +96,8 @@ Status model_extract(Arena *arena, Stream *study, int fold, Stream **file) {
     TRY(statistics_write(*file, &model.variables, 1, model.statistics));
     TRY(stream_set_text(*file, "model.name", model.name));
     TRY(stream_set_text(*file, "fill.method", stream_text(study, "fill.method")));
-    if (model.filler.method == FILL_MODEL)
-        TRY(forecaster_write(*file, "filler", 0, &model.variables, &model.filler.network));
+    if (model.imputer.method == FILL_MODEL)
+        TRY(forecaster_write(*file, "filler", 0, &model.variables, &model.imputer.network));
     TRY(forecaster_write(*file, "model", 0, &model.variables, &model.forecaster));
     return calibration_write(*file, CALIBRATION_IN_USE, 0, model.task.task, &model.variables, &model.calibration);
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "train/calibration.h"
-#include "train/filler.h"
+#include "train/imputer.h"
 
 typedef struct {
     const char *name;
     Variables variables;
     Plan task; // only the task, landmark and window
     Statistics statistics;
-    Filler filler;
+    Imputer imputer;
     Forecaster forecaster;
     Calibration calibration;
 } Model;

@@ -1,7 +1,7 @@
 // Random search over ranges of settings.
 #pragma once
 
-#include "model/settings.h"
+#include "network/settings.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "train/svm.h"
 
-#include "model/losses/softmax.h"
+#include "network/losses/softmax.h"
 #include "study/disclosure.h"
 
 #include <linear.h>
@@ -8,8 +8,8 @@
 
 static void read_inputs(const View *view, int subject, int prefix, float *inputs) {
     const Variables *variables = view->variables;
-    for (int level = 0; level < level_count(variables); level++)
-        *inputs++ = view_levels(view, view->offsets[subject] + prefix - 1)[level];
+    for (int target = 0; target < filled_width(variables); target++)
+        *inputs++ = view_filled(view, view->offsets[subject] + prefix - 1)[target];
     for (int column = variables->markers.count; column < column_count(variables); column++) {
         float value = view_last_value(view, subject, prefix, column);
         *inputs++ = isnan(value) ? 0 : value;
@@ -22,7 +22,7 @@ static int nearest_horizon(float months) {
 }
 
 typedef struct {
-    const Question *question;
+    const Query *query;
     int subject;
     int latest;                 // the row that it is asked from
     struct feature_node *nodes; // [inputs + 1] as liblinear wants them
@@ -44,38 +44,38 @@ static void write_nodes(const Examples *examples, int subject, int prefix, struc
     nodes[examples->inputs] = (struct feature_node){-1, 0};
 }
 
-static Status collect_examples(Arena *arena, const Questions *questions, int horizon, Examples *examples) {
+static Status collect_examples(Arena *arena, const Queries *queries, int horizon, Examples *examples) {
     const View *view = examples->view;
     struct feature_node *nodes = NULL;
-    ALLOC(arena, examples->items, questions->count);
+    ALLOC(arena, examples->items, queries->count);
     ALLOC(arena, nodes, (size_t)view->row_count * (size_t)(examples->inputs + 1));
     for (int subject = 0; subject < view->subject_count; subject++)
-        for (int i = questions->first[subject]; i < questions->first[subject + 1]; i++) {
-            const Question *question = &questions->items[i];
-            if (nearest_horizon(question_horizon(view, subject, question)) != horizon)
+        for (int i = queries->first[subject]; i < queries->first[subject + 1]; i++) {
+            const Query *query = &queries->items[i];
+            if (nearest_horizon(query_horizon(view, subject, query)) != horizon)
                 continue;
             Example *example = &examples->items[examples->count++];
-            *example = (Example){question, subject, view->offsets[subject] + question->prefix - 1, nodes};
-            // Questions from one row are neighbours, and share its nodes.
+            *example = (Example){query, subject, view->offsets[subject] + query->prefix - 1, nodes};
+            // Queries from one row are neighbours, and share its nodes.
             if (example > examples->items && example[-1].latest == example->latest) {
                 example->nodes = example[-1].nodes;
                 continue;
             }
-            write_nodes(examples, subject, question->prefix, nodes);
+            write_nodes(examples, subject, query->prefix, nodes);
             nodes += examples->inputs + 1;
         }
     return STATUS_OK;
 }
 
 // A class against the rest, or a marker's change; NaN if it was not observed.
-static double target_of(const View *view, const Question *question, int latest, int level) {
+static double target_of(const View *view, const Query *query, int latest, int target) {
     int classes = view->variables->classes.count;
-    if (level >= classes)
-        return view_values(view, question->row)[level - classes] - view_levels(view, latest)[level];
-    return question->label == NO_LABEL ? NAN : question->label == level ? 1 : -1;
+    if (target >= classes)
+        return view_values(view, query->row)[target - classes] - view_filled(view, latest)[target];
+    return query->label == NO_LABEL ? NAN : query->label == target ? 1 : -1;
 }
 
-static Status fit_machine(const Examples *examples, int level, float *weights) {
+static Status fit_machine(const Examples *examples, int target, float *weights) {
     SCOPED_ARENA(scratch);
     const View *view = examples->view;
     struct problem problem = {.n = examples->inputs, .bias = -1};
@@ -83,7 +83,7 @@ static Status fit_machine(const Examples *examples, int level, float *weights) {
     ALLOC(&scratch, problem.y, examples->count);
     int subjects = 0, latest = -1;
     for (const Example *example = examples->items; example < examples->items + examples->count; example++) {
-        problem.y[problem.l] = target_of(view, example->question, example->latest, level);
+        problem.y[problem.l] = target_of(view, example->query, example->latest, target);
         problem.x[problem.l] = example->nodes;
         if (isnan(problem.y[problem.l]))
             continue;
@@ -95,7 +95,7 @@ static Status fit_machine(const Examples *examples, int level, float *weights) {
     if (subjects < FEWEST_SUBJECTS && view->subject_count >= FEWEST_SUBJECTS)
         problem.l = 0;
     // The primal solvers draw no random numbers.
-    bool classifies = level < view->variables->classes.count;
+    bool classifies = target < view->variables->classes.count;
     struct parameter parameter = {.solver_type = classifies ? L2R_L2LOSS_SVC : L2R_L2LOSS_SVR,
                                   .eps = 0.01,
                                   .C = examples->settings->cost,
@@ -111,26 +111,26 @@ static void stay_silent(const char *text) {
     (void)text;
 }
 
-static Status fit_horizon(Examples examples, const Questions *questions, int horizon, int threads, float *weights) {
+static Status fit_horizon(Examples examples, const Queries *queries, int horizon, int threads, float *weights) {
     SCOPED_ARENA(scratch);
-    TRY(collect_examples(&scratch, questions, horizon, &examples));
+    TRY(collect_examples(&scratch, queries, horizon, &examples));
     int failures = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures) num_threads(threads)
-    for (int level = 0; level < level_count(examples.view->variables); level++) {
-        ptrdiff_t machine = (ptrdiff_t)level * SVM_HORIZONS + horizon;
-        failures += fit_machine(&examples, level, weights + machine * examples.inputs) != STATUS_OK;
+    for (int target = 0; target < filled_width(examples.view->variables); target++) {
+        ptrdiff_t machine = (ptrdiff_t)target * SVM_HORIZONS + horizon;
+        failures += fit_machine(&examples, target, weights + machine * examples.inputs) != STATUS_OK;
     }
     return failures ? FAIL(STATUS_FAILURE, "out of memory") : STATUS_OK;
 }
 
 Status svm_fit(const View *view, const Settings *settings, int threads, float *weights) {
     SCOPED_ARENA(scratch);
-    Questions questions;
-    TRY(questions_to_learn(&scratch, view, settings, false, &questions));
+    Queries queries;
+    TRY(queries_to_learn(&scratch, view, settings, false, &queries));
     set_print_string_function(stay_silent);
     Examples examples = {.view = view, .settings = settings, .inputs = svm_input_count(view->variables)};
     for (int horizon = 0; horizon < SVM_HORIZONS; horizon++)
-        TRY(fit_horizon(examples, &questions, horizon, threads, weights));
+        TRY(fit_horizon(examples, &queries, horizon, threads, weights));
     return STATUS_OK;
 }
 
@@ -150,14 +150,14 @@ static float interpolate(const float *machines, const float *inputs, int count, 
     return result;
 }
 
-void svm_answer(const float *weights, const View *view, int subject, const Question *question, float *answer) {
+void svm_predict(const float *weights, const View *view, int subject, const Query *query, float *output) {
     int count = svm_input_count(view->variables), classes = view->variables->classes.count;
-    int levels = level_count(view->variables);
+    int width = filled_width(view->variables);
     float inputs[MAX_CLASSES + MAX_COLUMNS + 1] = {0};
-    read_inputs(view, subject, question->prefix, inputs);
-    float position = question_horizon(view, subject, question) / SVM_HORIZON_MONTHS - 1;
-    for (int level = 0; level < levels; level++)
-        answer[level] = interpolate(weights + (ptrdiff_t)level * SVM_HORIZONS * count, inputs, count, position) +
-                        (level < classes ? 0 : inputs[level]);
-    answer[levels] = softmax_belief(classes, answer, answer);
+    read_inputs(view, subject, query->prefix, inputs);
+    float position = query_horizon(view, subject, query) / SVM_HORIZON_MONTHS - 1;
+    for (int target = 0; target < width; target++)
+        output[target] = interpolate(weights + (ptrdiff_t)target * SVM_HORIZONS * count, inputs, count, position) +
+                         (target < classes ? 0 : inputs[target]);
+    output[width] = softmax_probabilities(classes, output, output);
 }

@@ -1,4 +1,4 @@
-"""Times a card beside PyTorch on that card, and beside the CPU engine. COHORTS and YARDSTICK are as for bench."""
+"""Times a GPU beside PyTorch on that GPU, and beside the CPU engine. COHORTS and YARDSTICK are as for bench."""
 
 import os
 import tempfile
@@ -32,7 +32,7 @@ def beside_pytorch(cohort: Cohort, size: str) -> None:
 
 
 def choice_of_device(cohort: Cohort, size: str) -> None:
-    """Jobs of growing size, which show where the card starts to win, and whether auto follows."""
+    """Jobs of growing size, which show where the GPU starts to win, and whether auto follows."""
     folds = cohort.forward_study("stage")
     jobs = {
         "default, one fold": f"--fold 0 {folds}",
@@ -46,7 +46,7 @@ def choice_of_device(cohort: Cohort, size: str) -> None:
             for device in ("auto", "cpu", "cuda")
         )
         name, best = ("cpu", cpu) if cpu.seconds < cuda.seconds else ("cuda", cuda)
-        notes = f"ours is auto; the card is {cpu.seconds / cuda.seconds:.2f} times as fast as the CPU"
+        notes = f"ours is auto; the GPU is {cpu.seconds / cuda.seconds:.2f} times as fast as the CPU"
         print(race(work, auto, f"--device {name}", best, CLOSE_ENOUGH, notes).text(size), flush=True)
 
 

@@ -1,7 +1,7 @@
 // The CUDA engine on the emulator, and what only the emulator can show. An argument is a pattern that picks tests.
-#include "any_card.h"
+#include "any_gpu.h"
+#include "device/device.h"
 #include "emulator.h"
-#include "train/device.h"
 
 static int restore(void **state) {
     (void)state;
@@ -40,7 +40,7 @@ static void stays_within_the_planned_memory_and_frees_it(void **state) {
     for (int roomy = 0; roomy < 2; roomy++) {
         SCOPED_ARENA(run);
         Trial trial = {.arena = &run, .cases = mixed, .count = MIXED_COUNT};
-        pretended = (Card){1, roomy ? SIZE_MAX : least};
+        pretended = (Gpu){1, roomy ? SIZE_MAX : least};
         watch_take_peak();
         SUCCEEDS(trial_open(&trial, open_as_pretended, 1, false));
         SUCCEEDS(trial_first_step(&trial));
@@ -75,7 +75,7 @@ static void reports_the_failure_of_any_call(void **state) {
     }
 }
 
-static void refuses_a_card_that_computes_wrongly(void **state) {
+static void refuses_a_gpu_that_computes_wrongly(void **state) {
     (void)state;
     SCOPED_ARENA(scratch);
     Case c = tiny_case(&scratch);
@@ -83,7 +83,7 @@ static void refuses_a_card_that_computes_wrongly(void **state) {
     Engine *engine = NULL;
     emulation.shuffle_error = 1e-3F;
     REFUSED(engine_open(&scratch, (Hardware){DEVICE_CUDA, 1}, &model, 1, &engine), STATUS_FAILURE,
-            "the card disagrees with the CPU");
+            "the GPU disagrees with the CPU");
     emulation.shuffle_error = 0;
     SUCCEEDS(engine_open(&scratch, (Hardware){DEVICE_CUDA, 1}, &model, 1, &engine));
 }
@@ -133,21 +133,21 @@ static void the_emulator_catches_stray_pointers(void **state) {
     SCOPED_ARENA(scratch);
     char host[1] = {0};
     void *too_small = NULL;
-    SUCCEEDS(card_allocate(&scratch, sizeof host, &too_small));
-    REFUSED(card_launch(KERNEL_TOTAL, 1, (void *)&pretended, 1), STATUS_FAILURE, "not the card's memory");
-    REFUSED(card_launch(KERNEL_TOTAL, 1, too_small, 1), STATUS_FAILURE, "outside any allocation");
-    REFUSED(card_upload(host, too_small, sizeof host), STATUS_FAILURE, "the wrong way");
+    SUCCEEDS(gpu_allocate(&scratch, sizeof host, &too_small));
+    REFUSED(gpu_launch(KERNEL_TOTAL, 1, (void *)&pretended, 1), STATUS_FAILURE, "not the GPU's memory");
+    REFUSED(gpu_launch(KERNEL_TOTAL, 1, too_small, 1), STATUS_FAILURE, "outside any allocation");
+    REFUSED(gpu_upload(host, too_small, sizeof host), STATUS_FAILURE, "the wrong way");
 }
 
 #define TEST(name) cmocka_unit_test_teardown(name, restore)
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        ANY_CARD_TESTS,
+        ANY_GPU_TESTS,
         TEST(gives_the_same_bytes_with_threads_in_reverse),
         TEST(stays_within_the_planned_memory_and_frees_it),
         TEST(reports_the_failure_of_any_call),
-        TEST(refuses_a_card_that_computes_wrongly),
+        TEST(refuses_a_gpu_that_computes_wrongly),
         TEST(names_any_gradient_that_is_wrong),
         TEST(the_emulator_catches_missing_barriers),
         TEST(the_emulator_catches_stray_pointers),

@@ -12,7 +12,7 @@ enum { LANES = 32, MOST_THREADS = 1024, EMULATED_BYTES = 512 << 20 };
 typedef struct {
     bool reversed;                                      // the order of blocks, warps and lanes
     bool without_block_barriers, without_warp_barriers; // to show that their absence is caught
-    float shuffle_error;                                // relative, to make a card that computes wrongly
+    float shuffle_error;                                // relative, to make a GPU that computes wrongly
     int calls_until_failure;                            // that call of the runtime fails; 0 for none
 } Emulation;
 
@@ -25,7 +25,7 @@ cudaError_t threads_run(void (*kernel)(const void *), const void *argument, dim3
 // From inside a kernel: ends the launch with the recorded fault.
 __attribute__((noreturn)) void threads_abandon(void);
 
-// The card's memory. It is unreadable except between watch_open and watch_close.
+// The GPU's memory. It is unreadable except between watch_open and watch_close.
 void *watch_allocate(size_t bytes);
 bool watch_free(const void *memory);
 bool watch_holds(const void *memory, size_t bytes);

@@ -77,7 +77,7 @@ void emulated_warp_barrier(void) {
         stop_at(AT_WARP_BARRIER);
 }
 
-// As on a card, a shuffle does not order memory.
+// As on a GPU, a shuffle does not order memory.
 float emulated_shuffle(unsigned lanes, float value, int distance) {
     if (lanes != ~0U || distance >= LANES) {
         emulator_fault("only shuffles of a whole warp are emulated");

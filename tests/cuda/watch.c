@@ -28,7 +28,7 @@ static struct {
     bool *live;       // for each word
     History *history; // likewise
     size_t end, in_use, peak;
-} card;
+} gpu;
 
 static History shared_history[MOST_SHARED / WORD];
 
@@ -49,53 +49,53 @@ static void *map(size_t bytes) {
 }
 
 void watch_open(void) {
-    mprotect(card.base, card.end, PROT_READ | PROT_WRITE);
+    mprotect(gpu.base, gpu.end, PROT_READ | PROT_WRITE);
 }
 
 void watch_close(void) {
-    mprotect(card.base, card.end, PROT_NONE);
+    mprotect(gpu.base, gpu.end, PROT_NONE);
 }
 
 void *watch_allocate(size_t bytes) {
-    if (!card.base) {
-        card.base = map(EMULATED_BYTES);
-        card.live = map(EMULATED_BYTES / WORD);
-        card.history = map(EMULATED_BYTES / WORD * sizeof(History));
+    if (!gpu.base) {
+        gpu.base = map(EMULATED_BYTES);
+        gpu.live = map(EMULATED_BYTES / WORD);
+        gpu.history = map(EMULATED_BYTES / WORD * sizeof(History));
     }
-    size_t start = card.in_use ? card.end : GAP, words = (bytes + WORD - 1) / WORD;
+    size_t start = gpu.in_use ? gpu.end : GAP, words = (bytes + WORD - 1) / WORD;
     if (bytes == 0 || bytes > EMULATED_BYTES || start + bytes + 2 * (size_t)GAP > EMULATED_BYTES)
         return NULL;
-    card.end = start + (bytes / GAP + 2) * GAP;
-    card.in_use += words * WORD;
-    card.peak = card.in_use > card.peak ? card.in_use : card.peak;
-    memset(card.live + start / WORD, true, words);
+    gpu.end = start + (bytes / GAP + 2) * GAP;
+    gpu.in_use += words * WORD;
+    gpu.peak = gpu.in_use > gpu.peak ? gpu.in_use : gpu.peak;
+    memset(gpu.live + start / WORD, true, words);
     watch_open();
-    memset(card.base + start, POISON, bytes);
+    memset(gpu.base + start, POISON, bytes);
     watch_close();
-    return card.base + start;
+    return gpu.base + start;
 }
 
 bool watch_holds(const void *memory, size_t bytes) {
-    size_t start = (uintptr_t)memory - (uintptr_t)card.base;
-    return start < card.end && bytes <= card.end - start &&
-           !memchr(card.live + start / WORD, false, (bytes + WORD - 1) / WORD);
+    size_t start = (uintptr_t)memory - (uintptr_t)gpu.base;
+    return start < gpu.end && bytes <= gpu.end - start &&
+           !memchr(gpu.live + start / WORD, false, (bytes + WORD - 1) / WORD);
 }
 
 bool watch_free(const void *memory) {
     if (!watch_holds(memory, 1) || watch_holds((const char *)memory - WORD, 1))
         return false;
-    for (bool *live = card.live + ((const char *)memory - card.base) / WORD; *live; live++, card.in_use -= WORD)
+    for (bool *live = gpu.live + ((const char *)memory - gpu.base) / WORD; *live; live++, gpu.in_use -= WORD)
         *live = false;
     return true;
 }
 
 size_t watch_bytes_in_use(void) {
-    return card.in_use;
+    return gpu.in_use;
 }
 
 size_t watch_take_peak(void) {
-    size_t peak = card.peak;
-    card.peak = card.in_use;
+    size_t peak = gpu.peak;
+    gpu.peak = gpu.in_use;
     return peak;
 }
 
@@ -160,12 +160,12 @@ static inline __attribute__((always_inline)) void check(const void *address, siz
     if (!thread.stack || at - (uintptr_t)thread.stack < thread.stack_bytes)
         return;
     bool shared = at >= (uintptr_t)__start_emulated_shared && at + bytes <= (uintptr_t)__stop_emulated_shared;
-    size_t start = at - (uintptr_t)(shared ? __start_emulated_shared : card.base);
-    History *history = shared ? shared_history : card.history;
-    if (!shared && start >= card.end)
-        refuse("not the card's memory", writes, code);
+    size_t start = at - (uintptr_t)(shared ? __start_emulated_shared : gpu.base);
+    History *history = shared ? shared_history : gpu.history;
+    if (!shared && start >= gpu.end)
+        refuse("not the GPU's memory", writes, code);
     for (size_t word = start / WORD; word * WORD < start + bytes; word++) {
-        if (!shared && !card.live[word])
+        if (!shared && !gpu.live[word])
             refuse("outside any allocation", writes, code);
         note_access(&history[word], writes, code);
     }

@@ -1,5 +1,5 @@
 // Cleans any bytes as one table, or as several parted by form feeds, and checks that the study can be read back.
-#include "prepare/clean.h"
+#include "clean/clean.h"
 #include "stream/safetensors.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "checks.h"
-#include "model/engine.h"
+#include "network/engine.h"
 
 #define CASES_FILE "tests/oracle/cases.json"
 
@@ -22,7 +22,7 @@ typedef struct {
     float *weights;
 } Case;
 
-enum { CASE_STEPS, CASE_VISIT, CASE_LABEL, CASE_SEEN, CASE_MARKER, CASE_LEVEL, CASE_FEATURE, CASE_GAP, CASE_WEIGHT };
+enum { CASE_STEPS, CASE_VISIT, CASE_LABEL, CASE_SEEN, CASE_MARKER, CASE_FILLED, CASE_FEATURE, CASE_GAP, CASE_WEIGHT };
 
 static inline uint64_t name_key(uint64_t key, const char *name) {
     for (; *name; name++)
@@ -43,7 +43,7 @@ static inline int case_steps(const Case *c, int subject) {
 }
 
 static inline bool case_visited(const Case *c, int subject, int time) {
-    return c->settings.method == METHOD_VISIT || time == 0 || time == case_steps(c, subject) ||
+    return c->settings.method == METHOD_DIRECT || time == 0 || time == case_steps(c, subject) ||
            case_draw(c, subject, CASE_VISIT, time, 0) >= c->missing;
 }
 
@@ -59,7 +59,7 @@ static inline float case_value(const Case *c, int subject, int purpose, int time
 
 static inline void case_write_row(Case *c, int subject, int time, ptrdiff_t row) {
     int classes = c->size.classes, width = c->network.outputs, label = case_label(c, subject, time);
-    float *levels = c->data.levels + row * width, *targets = c->data.targets + row * width;
+    float *filled = c->data.filled + row * width, *targets = c->data.targets + row * width;
     for (int j = 0; j < width; j++) {
         bool seen = j >= classes && j < classes + c->size.markers &&
                     case_draw(c, subject, CASE_SEEN, time, j - classes) >= c->missing;
@@ -67,9 +67,9 @@ static inline void case_write_row(Case *c, int subject, int time, ptrdiff_t row)
     }
     for (int j = 0; j < classes + c->size.markers; j++)
         if (c->data.features)
-            levels[j] = case_value(c, subject, CASE_LEVEL, time, j);
+            filled[j] = case_value(c, subject, CASE_FILLED, time, j);
         else
-            levels[j] = j >= classes ? targets[j] : label == ABSENT ? NAN : (float)(label == j);
+            filled[j] = j >= classes ? targets[j] : label == ABSENT ? NAN : (float)(label == j);
     for (int j = 0; c->data.features && j < c->size.features; j++)
         c->data.features[row * padded(c->size.features) + j] = case_value(c, subject, CASE_FEATURE, time, j);
 }
@@ -77,7 +77,7 @@ static inline void case_write_row(Case *c, int subject, int time, ptrdiff_t row)
 // The grid asks a step for the next time point; the visit network, for each later one, or once for the outcome.
 static inline int case_last_asked(const Case *c, int subject, int step) {
     int steps = case_steps(c, subject);
-    if (c->settings.method == METHOD_GRID)
+    if (c->settings.method == METHOD_AUTOREGRESSIVE)
         return step + case_visited(c, subject, step + 1);
     return c->settings.targets == TARGETS_OUTCOME && step + 1 < steps ? step : steps;
 }
@@ -127,7 +127,7 @@ static inline Status case_droppable(Arena *arena, int first, int end, bool paire
 
 static inline Status case_build_data(Arena *arena, Case *c) {
     Sequences *data = &c->data;
-    bool by_visit = c->settings.method == METHOD_VISIT;
+    bool by_visit = c->settings.method == METHOD_DIRECT;
     *data = (Sequences){.size = c->size, .subject_count = c->subjects};
     ALLOC(arena, data->first_step, c->subjects + 1);
     for (int subject = 0; subject < c->subjects; subject++)
@@ -143,14 +143,14 @@ static inline Status case_build_data(Arena *arena, Case *c) {
     ALLOC(arena, data->query_label, most_queries);
     ALLOC(arena, data->query_years, most_queries);
     ALLOC(arena, data->query_weight, most_queries);
-    ALLOC(arena, data->levels, data->row_count * c->network.outputs);
+    ALLOC(arena, data->filled, data->row_count * c->network.outputs);
     ALLOC(arena, data->targets, data->row_count * c->network.outputs);
     if (by_visit)
         ALLOC(arena, data->features, data->row_count * padded(c->size.features));
     ALLOC(arena, data->label_weight, c->subjects);
     ALLOC(arena, data->marker_weight, c->subjects);
     TRY(case_droppable(arena, by_visit ? 0 : c->size.classes, c->size.features, by_visit, &data->droppable_features));
-    TRY(case_droppable(arena, c->size.classes, c->size.classes + c->size.markers, false, &data->droppable_levels));
+    TRY(case_droppable(arena, c->size.classes, c->size.classes + c->size.markers, false, &data->droppable_filled));
     for (int subject = 0; subject < c->subjects; subject++)
         case_write_subject(c, subject);
     return STATUS_OK;
@@ -158,7 +158,7 @@ static inline Status case_build_data(Arena *arena, Case *c) {
 
 // The weights are unlike a new network's, whose equal biases and nearly flat attention would hide mistakes.
 static inline Status case_build(Arena *arena, Case *c) {
-    if (c->settings.method == METHOD_GRID)
+    if (c->settings.method == METHOD_AUTOREGRESSIVE)
         c->size.features = c->size.classes + c->size.markers;
     network_lay_out(&c->settings, c->size, &c->network);
     ALLOC(arena, c->weights, c->network.weight_count);

@@ -110,15 +110,15 @@ static inline Status record_parameters(Stream *results, const Case *c, const cha
                  : STATUS_OK;
 }
 
-static inline Status record_answers(Stream *results, const Case *c, const char *stage, const float *answers) {
+static inline Status record_outputs(Stream *results, const Case *c, const char *stage, const float *outputs) {
     const char *const names[] = {"probabilities", "markers", "uncertainty"};
     const int widths[] = {c->size.classes, c->size.markers, 1};
     int queries = sequence_first_query(&c->data, c->subjects);
-    for (int part = 0; part < COUNT_OF(names); answers += widths[part++]) {
+    for (int part = 0; part < COUNT_OF(names); outputs += widths[part++]) {
         float *values = NULL;
         TRY(result_add(results, c, stage, names[part], queries * widths[part], &values));
         for (int i = 0; i < queries * widths[part]; i++)
-            values[i] = answers[i / widths[part] * answer_width(c->size) + i % widths[part]];
+            values[i] = outputs[i / widths[part] * output_width(c->size) + i % widths[part]];
     }
     return STATUS_OK;
 }
@@ -127,15 +127,15 @@ static inline Status trial_forecast(Trial *trial, const char *stage, Stream *res
     TRY(trial_plan(trial, TRIAL_GRADIENT_EPOCH));
     for (int i = 0; i < trial->count; i++) {
         const Case *c = &trial->cases[i];
-        ALLOC(trial->arena, trial->requests[i].answers,
-              sequence_first_query(&c->data, c->subjects) * answer_width(c->size));
+        ALLOC(trial->arena, trial->requests[i].outputs,
+              sequence_first_query(&c->data, c->subjects) * output_width(c->size));
         if (c->settings.attention)
             TRY(result_add(results, c, stage, "attention", c->data.first_step[c->subjects],
-                           &trial->requests[i].shares));
+                           &trial->requests[i].attention));
     }
     TRY(trial->engine->run(trial->engine, trial->requests, trial->count, false));
     for (int i = 0; i < trial->count; i++) {
-        TRY(record_answers(results, &trial->cases[i], stage, trial->requests[i].answers));
+        TRY(record_outputs(results, &trial->cases[i], stage, trial->requests[i].outputs));
         // The counts form depends on how an engine batches its forecasts.
         if (trial->cases[i].settings.avuc != AVUC_COUNTS)
             TRY(record_loss(results, trial, i, stage));

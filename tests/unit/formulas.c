@@ -1,7 +1,7 @@
 // The published networks' check values.
 #include "checks.h"
-#include "model/losses/all.h"
-#include "model/network.h"
+#include "network/losses/all.h"
+#include "network/network.h"
 
 enum { MOST_CLASSES = 3 };
 
@@ -13,7 +13,7 @@ static Settings preset(const char *name, const char *changes) {
 }
 
 static double loss_of(Settings settings, Schedule schedule, int classes, const float *logits, int label) {
-    float p[MOST_CLASSES], deltas[MOST_CLASSES] = {0}, u = class_belief(&settings, classes, logits, p);
+    float p[MOST_CLASSES], deltas[MOST_CLASSES] = {0}, u = class_probabilities(&settings, classes, logits, p);
     return class_loss(&(Scored){&settings, schedule, classes, label, logits, p, u, 1, deltas});
 }
 
@@ -45,7 +45,7 @@ static void focal_values(void **state) {
 static void no_evidence_is_full_uncertainty(void **state) {
     (void)state;
     float p[3];
-    NEAR(evidential_belief(3, (const float[]){-1, 0, -7}, p), 1.0);
+    NEAR(evidential_probabilities(3, (const float[]){-1, 0, -7}, p), 1.0);
     for (int k = 0; k < 3; k++)
         NEAR(p[k], 1. / 3);
 }

@@ -97,18 +97,18 @@ static int remove_files(void **state) {
 
 static Status score(Arena *arena, Gathering gathering, const Result **results) {
     static const char *fold_alone[] = {FACET_FOLD};
-    Entrants entrants;
+    PredictionSets sets;
     gathering.facets = gathering.facets.count ? gathering.facets : (Names){fold_alone, 1};
-    TRY(gather_entrants(arena, &gathering, &entrants));
-    return results_compute(arena, entrants, &(Scoring){.threads = 1}, results);
+    TRY(gather_prediction_sets(arena, &gathering, &sets));
+    return results_compute(arena, sets, &(Scoring){.threads = 1}, results);
 }
 
 static double value_of(const Result *results, const char *model, const char *group, const char *metric) {
     for (const Result *result = results; result; result = result->next)
         for (int i = 0; i < METRIC_COUNT; i++)
-            if (strcmp(result->entrant->name, model) == 0 && strcmp(result->group, group) == 0 &&
+            if (strcmp(result->set->name, model) == 0 && strcmp(result->group, group) == 0 &&
                 strcmp(METRICS[i].name, metric) == 0 && result_has(result, i))
-                return result->figures[i].value;
+                return result->estimates[i].value;
     return NAN;
 }
 
@@ -179,10 +179,10 @@ static void the_converter_task_reports_training_accuracy(void **state) {
 static void training_logs_are_listed_by_fold(void **state) {
     (void)state;
     SCOPED_ARENA(arena);
-    Entrants entrants;
+    PredictionSets sets;
     Sheet sheet;
-    SUCCEEDS(gather_entrants(&arena, &(Gathering){NAMES("shard1", "shard0"), .logs_only = true}, &entrants));
-    SUCCEEDS(tabulate_entrants(&arena, entrants, REPORT_TRAINING, &sheet));
+    SUCCEEDS(gather_prediction_sets(&arena, &(Gathering){NAMES("shard1", "shard0"), .logs_only = true}, &sets));
+    SUCCEEDS(tabulate_prediction_sets(&arena, sets, REPORT_TRAINING, &sheet));
     assert_int_equal(sheet.count, 3 * sheet.columns.count);
     const SheetCell *last_row = sheet.cells + sheet.count - sheet.columns.count;
     NEAR(last_row[names_find(sheet.columns, "fold")].number, 1);

@@ -1,0 +1,35 @@
+#include "clean/steps.h"
+
+static Status note_names(Arena *arena, const char *what, Names names) {
+    const char *list = NULL;
+    TAKE(list, names_join(arena, names, " "));
+    note("%s: %s", what, names.count ? list : "none");
+    return STATUS_OK;
+}
+
+static Status note_cohort(Arena *arena, const Cohort *cohort) {
+    int labelled = 0;
+    for (int visit = 0; visit < cohort->visit_count; visit++)
+        labelled += cohort->label[visit] != NO_LABEL;
+    TRY(note_names(arena, "markers", cohort->variables.markers));
+    TRY(note_names(arena, "covariates", cohort->variables.covariates));
+    note("%d subject%s, %d visit%s, %d with a diagnosis", cohort->subjects.count,
+         cohort->subjects.count == 1 ? "" : "s", cohort->visit_count, cohort->visit_count == 1 ? "" : "s", labelled);
+    return STATUS_OK;
+}
+
+Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Cohort *cohort) {
+    Cleaning *cleaning = NULL;
+    ALLOC(arena, cleaning, 1);
+    *cleaning = (Cleaning){arena, settings, changes_start(settings->report), .source_count = input_count};
+    ALLOC(arena, cleaning->sources, input_count);
+    TRY(choose_layout(cleaning, inputs));
+    TRY(choose_variables(cleaning));
+    TRY(read_records(cleaning));
+    TRY(gather_visits(cleaning, cohort));
+    changes_summarise(&cleaning->changes);
+    if (cohort->subjects.count == 0)
+        return FAIL(STATUS_BAD_DATA, "%s: no visit is left; check that the table has rows with a time%s", inputs->name,
+                    settings->where.count + settings->where_first.count ? ", and the values given to --where" : "");
+    return note_cohort(arena, cohort);
+}

@@ -1,0 +1,34 @@
+#include "device/device.h"
+
+#include "cpu/engine.h"
+#include "cuda/engine.h"
+#include "device/parity.h"
+
+#include <string.h>
+
+// The CUDA engine has not been seen on a GPU, so auto never takes it.
+Status hardware_settle(Hardware *hardware) {
+    Gpu gpu;
+    if (hardware->device == DEVICE_CUDA)
+        return gpu_find(&gpu);
+    hardware->device = DEVICE_CPU;
+    return STATUS_OK;
+}
+
+// Each fold's forecasts open an engine on the network that has just been checked.
+static Status check_gpu(const EngineModel *model) {
+    static Network checked;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): a miss only checks again
+    if (memcmp(&checked, model->network, sizeof checked) != 0)
+        TRY(parity_check(cuda_engine_open, model));
+    checked = *model->network;
+    return STATUS_OK;
+}
+
+Status engine_open(Arena *arena, Hardware hardware, const EngineModel *models, int count, Engine **engine) {
+    if (hardware.device != DEVICE_CUDA)
+        return cpu_engine_open(arena, models, count, hardware.threads, engine);
+    if (count > 0)
+        TRY(check_gpu(models));
+    return cuda_engine_open(arena, models, count, hardware.threads, engine);
+}

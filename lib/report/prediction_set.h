@@ -1,0 +1,101 @@
+// One model's forecasts beside the truth, whatever files they came from.
+#pragma once
+
+#include "base/names.h"
+#include "metrics/cases.h"
+#include "metrics/markers.h"
+#include "stream/safetensors.h"
+#include "study/training_log.h"
+
+// A facet is something that rows are grouped by. The first is always the fold.
+enum { FOLD_FACET = 0, MAX_FACETS = 16 };
+
+#define FACET_FOLD "fold"
+#define FACET_HORIZON "horizon"
+#define FACET_CLASS "class"
+#define FACET_CHANGED "changed"
+
+// A row's value of a facet: a word, else a number, else unknown.
+typedef struct {
+    const char *word;
+    double number; // NaN if there is none; with a word, it sets the order
+} Trait;
+
+typedef struct {
+    Case item;
+    const char *subject;
+    double month;  // or NaN
+    Trait *traits; // [facets]
+    int source, line;
+} Row;
+
+typedef struct {
+    Reading reading;
+    const char *subject;
+    double month;
+    int marker;
+} MarkerRow;
+
+typedef struct {
+    const char *source;
+    double fit[FIT_COUNT]; // or NaN
+    const float *log;      // [log_rows, LOG_COLUMN_COUNT]
+    int log_rows;
+} FoldRecord;
+
+typedef struct {
+    Arena *arena;
+    const char *name;
+    Names facets, sources, classes, markers;
+    bool has_uncertainty, has_sets;
+    Intervals intervals; // the markers'
+
+    Row *rows; // those with a known truth; after prediction_set_finish, by subject and month
+    int count, capacity, subject_count;
+    MarkerRow *marker_rows; // after prediction_set_finish, by marker, with each marker's subjects numbered afresh
+    int marker_count, marker_capacity;
+
+    // Only from streams.
+    char study[DIGEST_TEXT_SIZE];
+    FoldRecord *folds; // [fold_count] the plan's, with no source for those that no shard has brought
+    int fold_count;
+    double test_to_train; // subjects, over all folds; 0 if unknown
+
+    char *spare; // what is left of the newest block of small things
+    size_t spare_size;
+} PredictionSet;
+
+typedef struct {
+    PredictionSet *items;
+    int count;
+} PredictionSets;
+
+// Copies that last as long as the prediction set. NULL only after a recorded failure.
+void *prediction_set_copy(PredictionSet *set, const void *data, size_t size);
+const char *prediction_set_copy_text(PredictionSet *set, const char *text);
+Status prediction_set_copy_names(PredictionSet *set, Names names, Names *copy);
+
+// Sets the classes, or checks that they are those of the prediction set's earlier files.
+Status prediction_set_name_classes(PredictionSet *set, Names classes, const char *source);
+
+// The index of the class in any case of letters, or -1.
+int class_find(Names classes, const char *word);
+
+// Copies the row with its subject, probabilities, set and traits, and fills in the trait of the class.
+// Without has_uncertainty, that becomes 1 - max p.
+Status prediction_set_add_row(PredictionSet *set, Row row);
+Status prediction_set_add_marker_row(PredictionSet *set, MarkerRow row);
+
+void traits_clear(Trait traits[MAX_FACETS]);
+bool trait_is_known(Trait trait);
+bool prediction_set_has_facet(const PredictionSet *set, int facet);
+
+// Sorts the rows and numbers the subjects, so that nothing depends on the order of files or lines.
+Status prediction_set_finish(PredictionSet *set);
+
+// The cases of some rows, or with NULL of all.
+Status prediction_set_cases(Arena *arena, const PredictionSet *set, const int32_t *rows, int count, Cases *cases);
+
+// Pairs each row with one of `other` that has its subject and truth and, to within rounding, its month: `partner`
+// has an index for each of the prediction set's rows. If the two do not cover the same rows, the failure says where.
+Status prediction_set_match(Arena *arena, const PredictionSet *set, const PredictionSet *other, int32_t **partner);

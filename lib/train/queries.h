@@ -1,0 +1,38 @@
+// What is asked of a view's subjects: from this many of their visits, how will they be at this month?
+#pragma once
+
+#include "network/settings.h"
+#include "study/view.h"
+
+typedef struct {
+    int32_t prefix; // rows of history
+    int32_t row;    // of the view, that the output is compared with; or -1
+    int32_t label;  // the true class, or NO_LABEL
+    float month;
+    float weight; // in the loss
+} Query;
+
+// Sorted by subject, then prefix, then month.
+typedef struct {
+    int count;
+    int32_t *first; // [subjects + 1]
+    Query *items;
+} Queries;
+
+// What a model with these settings learns from, or is validated on if the subjects are held out.
+Status queries_to_learn(Arena *arena, const View *view, const Settings *settings, bool held_out, Queries *queries);
+
+// From the cut: every later visit, or for the converter task the outcome at the window's end.
+Status queries_of_task(Arena *arena, const View *view, Queries *queries);
+
+// From every input row, the visit after it.
+Status queries_to_fill(Arena *arena, const View *view, Queries *queries);
+
+// From the cut, `months` horizons for each subject, as [subjects, months].
+Status queries_at_horizons(Arena *arena, const View *view, const float *horizons, int months, Queries *queries);
+
+static inline float query_horizon(const View *view, int subject, const Query *query) {
+    return query->month - view->month[view->offsets[subject] + query->prefix - 1];
+}
+
+int grid_step(const Settings *settings, float month);
