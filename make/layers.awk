@@ -1,7 +1,7 @@
 # Checks that a folder of lib includes only itself and earlier layers, and that each library stays in its folder.
 
 BEGIN {
-    count = split("base stream,table study metrics report plot model cpu,cuda train forecast prepare,sim cli", layers, " ")
+    count = split("base stream,table study metrics report plot network cpu,cuda device train forecast clean,prepare,sim cli", layers, " ")
     for (rank = 1; rank <= count; rank++)
         for (i = split(layers[rank], folders, ","); i > 0; i--)
             layer[folders[i]] = rank
