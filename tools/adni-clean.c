@@ -1,6 +1,8 @@
+#include "base/validate.h"
 #include "clean/clean.h"
 #include "cli/options.h"
 #include "stream/safetensors.h"
+#include "table/record.h"
 
 static const char *const TIME_UNITS[] = {"hour", "day", "week", "month", "year", "date"};
 
@@ -53,7 +55,7 @@ static Status parse(Arena *arena, int argc, char **argv, Request *request) {
     TRY(options_parse(arena, &command, argc, argv, &request->tables));
     const char *codes = NULL;
     TAKE(codes, names_join(arena, flags->missing, ","));
-    TRY(take_list(arena, "missing", codes, &flags->missing));
+    TRY(for_flag("missing", names_from_record(arena, codes, &flags->missing)));
     flags->time_unit = unit < 0 ? NULL : TIME_UNITS[unit];
     settings->reversions = (Reversions)reversions;
     settings->date_order = (DateOrder)date_order;

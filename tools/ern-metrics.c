@@ -1,7 +1,9 @@
 #include "base/numbers.h"
+#include "base/validate.h"
 #include "cli/options.h"
 #include "report/gather.h"
 #include "report/tables.h"
+#include "table/record.h"
 
 #include <limits.h>
 #include <string.h>
@@ -12,7 +14,7 @@ enum { NOT_GIVEN = -1, RESAMPLES_TO_COMPARE = 2000, MAX_RESAMPLES = 100000 };
 static Status choose_facets(Arena *arena, Names by, Gathering *gathering, Scoring *scoring) {
     const char *joined = NULL;
     TAKE(joined, names_join(arena, by, ","));
-    TRY(take_list(arena, "by", joined, &by));
+    TRY(for_flag("by", names_from_record(arena, joined, &by)));
     if (by.count >= MAX_FACETS)
         return FAIL(STATUS_USAGE, "--by: give fewer than %d things to group by", MAX_FACETS);
     Names *facets = &gathering->facets;

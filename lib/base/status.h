@@ -1,13 +1,27 @@
 // Outcomes and messages. Libraries return a Status and never exit; the values are the programs' exit statuses.
 #pragma once
 
-typedef enum {
+// To ignore a Status is a compile error. Clang can mark the type. GCC can mark only functions, so there the name
+// brings the mark to each one that returns it, and GCC is told not to mind the mark on variables.
+#ifdef __clang__
+typedef enum __attribute__((warn_unused_result)) Status {
+#else
+typedef enum Status {
+#endif
     STATUS_OK = 0,
     STATUS_FAILURE = 1,
     STATUS_USAGE = 2,
     STATUS_BAD_DATA = 65,
     STATUS_CHECKPOINTED = 75,
 } Status;
+
+#ifndef __cplusplus
+#pragma GCC diagnostic error "-Wunused-result"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wattributes"
+#define Status __attribute__((warn_unused_result)) Status
+#endif
+#endif
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 

@@ -1,14 +1,13 @@
 #include "cli/options.h"
 
 #include "base/files.h"
-#include "base/numbers.h"
 #include "base/portable.h"
+#include "base/validate.h"
 #include "table/record.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
-#include <math.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -59,10 +58,7 @@ static void print_help(const Command *command) {
 static Status take_number(const Option *option, const char *text) {
     double value = 0;
     bool whole = option->kind == OPTION_INTEGER;
-    if (!number_parse(text, &value) || value < option->least || value > option->most ||
-        (whole && value != floor(value)))
-        return FAIL(STATUS_USAGE, "--%s: \"%s\" is not a %snumber from %.10g to %.10g", option->name, text,
-                    whole ? "whole " : "", option->least, option->most);
+    TRY(validate_number(text, (NumberRange){option->least, option->most, whole}, &value));
     if (whole)
         *(int *)option->target = (int)value;
     else
@@ -70,13 +66,8 @@ static Status take_number(const Option *option, const char *text) {
     return STATUS_OK;
 }
 
-Status take_list(Arena *arena, const char *flag, const char *text, Names *list) {
-    Status status = names_from_record(arena, text, list);
-    return status == STATUS_OK ? status : FAIL(status, "--%s: %s", flag, failure_message());
-}
-
 static Status take_value(Arena *arena, const Option *option, const char *text, int most_repeats) {
-    Names choices, *list = option->target;
+    Names *list = option->target;
     switch (option->kind) {
     case OPTION_FLAG:
         *(bool *)option->target = true;
@@ -90,12 +81,9 @@ static Status take_value(Arena *arena, const Option *option, const char *text, i
         *(const char **)option->target = text;
         break;
     case OPTION_CHOICE:
-        TRY(names_split(arena, option->value, '|', &choices));
-        if ((*(int *)option->target = names_find(choices, text)) < 0)
-            return FAIL(STATUS_USAGE, "--%s: \"%s\" is not one of %s", option->name, text, option->value);
-        break;
+        return validate_choice(text, option->value, option->target);
     case OPTION_LIST:
-        return take_list(arena, option->name, text, list);
+        return names_from_record(arena, text, list);
     case OPTION_REPEAT:
         if (list->count == 0)
             ALLOC(arena, list->items, most_repeats);
@@ -159,7 +147,7 @@ Status options_parse(Arena *arena, const Command *command, int argc, char **argv
                                   optopt > 0 && optopt < HELP_CODE ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
         for (int i = 0; i < command->option_count; i++)
             if (option_code(command, i) == code)
-                TRY(take_value(arena, &command->options[i], optarg, argc));
+                TRY(for_flag(command->options[i].name, take_value(arena, &command->options[i], optarg, argc)));
     }
     *operands = (Names){(const char **)argv + optind, argc - optind};
     if (operands->count > command->most_operands)

@@ -39,9 +39,6 @@ Option seed_option(int *seed);
 // Also sets the default: OMP_NUM_THREADS, else the cores this process may use.
 Option threads_option(int *threads);
 
-// Splits a flag's value as OPTION_LIST does.
-Status take_list(Arena *arena, const char *flag, const char *text, Names *list);
-
 // Answers --help and --version itself, and then exits. `operands` has a NULL after its last item.
 Status options_parse(Arena *arena, const Command *command, int argc, char **argv, Names *operands);
 

@@ -24,6 +24,6 @@ static Status use_schema(Arena *arena, const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED_ARENA(arena);
     if (size > 0 && !memchr(data, '/', size) && !memmem(data, size, "\\u002", 5))
-        use_schema(&arena, data, size);
+        (void)!use_schema(&arena, data, size);
     return 0;
 }

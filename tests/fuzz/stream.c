@@ -50,14 +50,14 @@ static Status read_all(Arena *arena, const uint8_t *data, size_t size) {
     // Each goes on where the one before was refused.
     Study study;
     Model model;
-    read_study(stream, output);
-    study_read(stream, STAGE_FILLED, &study);
-    model_read(stream, 0, &model);
+    (void)!read_study(stream, output);
+    (void)!study_read(stream, STAGE_FILLED, &study);
+    (void)!model_read(stream, 0, &model);
     return forecast(stream, output);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED_ARENA(arena);
-    read_all(&arena, data, size);
+    (void)!read_all(&arena, data, size);
     return 0;
 }

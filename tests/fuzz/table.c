@@ -62,6 +62,6 @@ static Status clean(Arena *arena, const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     SCOPED_ARENA(arena);
     if (size > 0)
-        clean(&arena, data, size);
+        (void)!clean(&arena, data, size);
     return 0;
 }
