@@ -1,12 +1,12 @@
 # make check            the unit tests and the bats files; TESTS=tests/split.bats picks some
 # make check-sanitize   the same under ASan and UBSan
-# make lint             formatting, static checks and the order of lib's includes
+# make lint             formatting, static checks, the order of lib's includes, and that its headers go together
 # make fuzz             each of tests/fuzz/*.c for FUZZ_SECONDS; fuzz-NAME runs one
 # make check-slurm      the array scripts under a one-node Slurm of its own (needs root, slurm-wlm, munge and iproute2)
 # make check-safetensors   Python's safetensors on every stage (needs it and numpy in $(PYTHON))
 
 .PHONY: check check-sanitize check-slurm check-safetensors
-.PHONY: lint lint-format lint-tidy lint-layers lint-shell lint-assertions lint-python fuzz
+.PHONY: lint lint-format lint-tidy lint-layers lint-headers lint-shell lint-assertions lint-python lint-status fuzz
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TESTS ?= $(wildcard tests/*.bats) $(UNIT_TESTS) $(MORE_TESTS)
@@ -39,7 +39,7 @@ C_SOURCES := $(wildcard lib/*/*.c tools/*.c tests/*/*.c)
 TIDY_GOALS := $(C_SOURCES:%=tidy/%)
 .PHONY: $(TIDY_GOALS)
 
-lint: lint-format lint-tidy lint-layers lint-shell lint-assertions lint-python
+lint: lint-format lint-tidy lint-layers lint-headers lint-shell lint-assertions lint-python lint-status
 
 lint-format:
 	clang-format --dry-run --Werror $(call code_in,lib tools tests)
@@ -51,6 +51,17 @@ $(TIDY_GOALS): tidy/%:
 
 lint-layers:
 	awk -f make/layers.awk $(call code_in,lib)
+
+# Any two headers can meet in one file. Those of the passes need an engine's loops, so they are left out with the engines.
+lint-headers:
+	find lib -name '*.h' | grep -vE '^lib/(cpu|cuda|network/pass)/' | sort | sed 's,lib/\(.*\),#include "\1",' | \
+	    $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -fsyntax-only -x c -
+
+# lib/base/status.h has a way for each compiler to refuse an ignored Status.
+lint-status:
+	for cc in $(CC) clang; do \
+	    [[ $$($$cc -include lib/base/status.h -S -o /dev/null -x c - 2>&1 <<<'Status f(void); void g(void) { f(); }') \
+	        == *error:*unused*result* ]]; done
 
 # SC2317 takes every function inside a bats test for dead code.
 lint-shell:

@@ -106,3 +106,22 @@ marker=Ventricles_ICV mae 0.01 marker=Ventricles_ICV wes 0.01 marker=Ventricles_
     run -0 env LC_ALL=C.UTF-8 gnuplot -d figure.gp
     [[ $output != *arning* ]]
 }
+
+@test "a wild cell at a test visit is named beside the markers' errors" {
+    awk 'BEGIN {
+        print "id,month,dx,score"
+        for (s = 1; s <= 100; s++)
+            for (v = 0; v < 4; v++)
+                print s "," 12 * v "," (s % 3 || v < 2 ? "CN" : "AD") "," 20 + (7 * s + 3 * v) % 11
+    }' >tame.csv
+    study() {
+        adni-clean "$1" --id id --time month --time-unit month --label dx --classes CN,AD --markers score | adni-norm
+    }
+    forecast() { study "$1" | adni-fill --method forward | ern-train --preset constant | ern-predict; }
+    who=$(study tame.csv | adni-dump plan | awk -F, '$3 == "test" && !done++ { print $1 }')
+    awk -F, -v OFS=, -v who="$who" '$1 == who && $2 == 36 { $4 = 9999 } 1' tame.csv >wild.csv
+    forecast wild.csv | ern-metrics --by marker >scores 2>notes
+    contains "$(<notes)" "subject $who, month 36: score of 9999 is far from the training values"
+    forecast tame.csv | ern-metrics --by marker >scores 2>notes
+    run ! grep 'far from' notes
+}

@@ -212,6 +212,17 @@ each_job() {
     contains "$(<notes)" "no truth"
 }
 
+@test "an output that names a descriptor goes where the shell has left it" {
+    check() {
+        "$@" <"$input" >once
+        echo before >log
+        "$@" -o /dev/stdout <"$input" >>log
+        "$@" -o /dev/fd/7 <"$input" 7>>log
+        echo before | cat - once once | same_as log
+    }
+    each_job check
+}
+
 @test "two outputs never go to one place, even one that does not exist yet" {
     local table=$BATS_FILE_TMPDIR/table.csv
     ln -s . here

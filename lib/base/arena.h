@@ -7,11 +7,21 @@
 
 typedef struct Arena {
     struct ArenaEntry *newest;
+    char *pool; // a block that small things share
+    size_t pool_left;
 } Arena;
 
 // Zeroed and aligned to a cache line. NULL, with the failure recorded, on overflow or when memory runs out.
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
+// For many small things, which share blocks: aligned for a double, and zeroed if `data` is NULL. NULL as above.
+void *arena_copy(Arena *arena, const void *data, size_t size);
+char *arena_copy_text(Arena *arena, const char *text);
+
+// Has a growing array hold at least `count` items, and returns where it then lies. NULL as above. The array starts as
+// NULL, and new items are not zeroed.
+void *arena_reserve(Arena *arena, void *items, size_t count, size_t size);
 
 // Has arena_release call release(object), newest first. If that cannot be arranged, calls it at once and fails.
 Status arena_defer(Arena *arena, void (*release)(void *), void *object);
@@ -29,5 +39,9 @@ void arena_release(Arena *arena);
 
 #define ALLOC(arena, pointer, count)                                                                                   \
     TAKE(pointer, (__typeof__(pointer))arena_alloc(arena, (size_t)(count), sizeof(__typeof__(*(pointer)))))
+
+// Pointers into the array do not survive this.
+#define RESERVE(arena, items, count)                                                                                   \
+    TAKE(items, (__typeof__(items))arena_reserve(arena, items, (size_t)(count), sizeof(__typeof__(*(items)))))
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof(__typeof__((array)[0]))))

@@ -22,9 +22,12 @@ typedef struct Reservation {
 
 static Reservation *reservations;
 
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool is_reserved_by(const Reservation *held, const struct stat *status, const char *leaf) {
-    return held->status.st_dev == status->st_dev && held->status.st_ino == status->st_ino &&
-           strcmp(held->leaf, leaf) == 0;
+    return is_same_file(&held->status, status) && strcmp(held->leaf, leaf) == 0;
 }
 
 static void drop_reservation(void *reservation) {
@@ -74,7 +77,7 @@ static bool was_closed(FILE *file) {
     return fcntl(fileno(file), F_GETFL) & O_PATH;
 }
 
-static void close_input(void *file) {
+void close_file(void *file) {
     fclose(file);
 }
 
@@ -87,7 +90,7 @@ Status input_open(Arena *arena, const char *path, Input *input) {
         *input = (Input){fopen(path, "rbe"), path};
         if (!input->file)
             return FAIL(STATUS_FAILURE, "%s: cannot read: %s", path, strerror(errno));
-        TRY(arena_defer(arena, close_input, input->file));
+        TRY(arena_defer(arena, close_file, input->file));
     }
     struct stat status = {0};
     if (fstat(fileno(input->file), &status) == 0 && S_ISDIR(status.st_mode))
@@ -132,6 +135,18 @@ static Status open_beside_target(Arena *arena, Output *output, const struct stat
     return replaced && fchmod(descriptor, replaced->st_mode & 0777) != 0 ? write_failure(output) : STATUS_OK;
 }
 
+// The descriptor that a link such as /dev/stdout or /dev/fd/3 stands for, or -1. Its file is the shell's to replace.
+static int linked_descriptor(const char *path, const struct stat *target) {
+    const char *leaf = strrchr(path, '/');
+    const int candidates[] = {leaf ? (int)strtol(leaf + 1, NULL, 10) : 0, STDOUT_FILENO, STDERR_FILENO};
+    struct stat status;
+    bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    for (int i = 0; is_link && i < COUNT_OF(candidates); i++)
+        if (candidates[i] > 0 && fstat(candidates[i], &status) == 0 && is_same_file(&status, target))
+            return candidates[i];
+    return -1;
+}
+
 Status output_open(Arena *arena, const char *path, Output **opened) {
     ALLOC(arena, *opened, 1);
     Output *output = *opened;
@@ -145,9 +160,10 @@ Status output_open(Arena *arena, const char *path, Output **opened) {
     if (exists)
         TRY(refuse_protected(path, &status));
     Status outcome = STATUS_OK;
-    if (exists && !S_ISREG(status.st_mode)) {
+    int descriptor = exists && S_ISREG(status.st_mode) ? linked_descriptor(path, &status) : -1;
+    if (descriptor >= 0 || (exists && !S_ISREG(status.st_mode))) {
         output->target = NULL;
-        output->file = fopen(path, "wbe");
+        output->file = descriptor >= 0 ? fdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "wb") : fopen(path, "wbe");
         outcome = output->file ? STATUS_OK : write_failure(output);
     } else {
         char *resolved = exists ? realpath(path, NULL) : NULL;
@@ -166,8 +182,7 @@ Status output_commit(Output *output) {
         return write_failure(output);
     if (!output->target)
         return STATUS_OK;
-    char self[64];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", fileno(output->file));
+    const char *self = SHORT_TEXT("/proc/self/fd/%d", fileno(output->file));
     if (fdatasync(fileno(output->file)) != 0 ||
         (output->unnamed && linkat(AT_FDCWD, self, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) != 0) ||
         rename(output->temporary, output->target) != 0)

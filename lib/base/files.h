@@ -40,3 +40,6 @@ Status share_path(Arena *arena, const char *name, const char **path);
 
 // Adds to the end of PATH the folder of the programs that `make deps` unpacks when it has no root.
 Status search_unpacked_programs(Arena *arena);
+
+// fclose, for arena_defer.
+void close_file(void *file);

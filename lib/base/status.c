@@ -5,16 +5,17 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_SIZE = 2048 };
-
 static _Thread_local char message[MESSAGE_SIZE];
+
+#define FORMAT_INTO(text, size, format)                                                                                \
+    va_list arguments;                                                                                                 \
+    va_start(arguments, format);                                                                                       \
+    vsnprintf(text, size, format, arguments);                                                                          \
+    va_end(arguments)
 
 void failure_record(const char *format, ...) {
     char text[MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(text, sizeof text, format);
     memcpy(message, text, sizeof text);
 }
 
@@ -22,11 +23,13 @@ const char *failure_message(void) {
     return message;
 }
 
+const char *short_text(char *text, const char *format, ...) {
+    FORMAT_INTO(text, SHORT_TEXT_SIZE, format);
+    return text;
+}
+
 void note(const char *format, ...) {
     char text[2 * MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(text, sizeof text, format);
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
 }

@@ -23,6 +23,8 @@ typedef enum Status {
 #endif
 #endif
 
+enum { MESSAGE_SIZE = 2048, SHORT_TEXT_SIZE = 512 };
+
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 // Records why this thread failed, as "file:line: what is wrong; what to do". The arguments may include
@@ -38,6 +40,10 @@ const char *failure_message(void);
         if (tried_ != STATUS_OK)                                                                                       \
             return tried_;                                                                                             \
     } while (0)
+
+// For keys, titles and parts of messages: cut at the size, and gone at the end of the enclosing block.
+#define SHORT_TEXT(...) short_text((char[SHORT_TEXT_SIZE]){0}, __VA_ARGS__)
+const char *short_text(char *text, const char *format, ...) PRINTF_LIKE(2);
 
 // One line on standard error, after the program's name.
 void note(const char *format, ...) PRINTF_LIKE(1);

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -15,6 +16,18 @@ static inline bool text_is_ascii(const char *text) {
     while (*text && (unsigned char)*text < 0x80)
         text++;
     return !*text;
+}
+
+static inline bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// Within so many bytes. A character that began before them counts too.
+static inline int count_characters(const char *text, int bytes) {
+    int count = 0;
+    for (int i = 0; i < bytes && text[i]; i++)
+        count += i == 0 || (text[i] & 0xC0) != 0x80;
+    return count;
 }
 
 // Text that is ASCII, or is not UTF-8, comes back as it is, even in capitals. NULL only after a recorded failure.

@@ -39,8 +39,7 @@ static const Code *respelled_code(const Field *field, const char *text, size_t l
 static const Code *word_code(bool ascii, const Field *field, const char *text, size_t length) {
     const Code *loose = NULL;
     for (const Code *code = field->codes; code < field->codes + field->code_count; code++) {
-        if (tolower((unsigned char)*code->word) != tolower((unsigned char)*text) ||
-            strncasecmp(code->word, text, length) != 0 || code->word[length])
+        if (!same_letter(*code->word, *text) || strncasecmp(code->word, text, length) != 0 || code->word[length])
             continue;
         if (strncmp(code->word, text, length) == 0)
             return code;
@@ -77,14 +76,12 @@ static const Code *transition_code(const Table *table, const Field *field, const
 }
 
 static Status refuse_word(const Table *table, int column, const Field *field) {
-    const char *words[MAX_CODES + MAX_CLASSES], *list = NULL;
-    Names known = {words, 0};
+    Names known = {0};
     for (int i = 0; i < field->code_count; i++)
         if (!isnan(field->codes[i].meaning) && names_find(known, field->codes[i].word) < 0)
-            words[known.count++] = field->codes[i].word;
-    TAKE(list, names_join(table->arena, known, ", "));
+            TRY(names_append(table->arena, &known, field->codes[i].word));
     return CELL_FAIL(table, column, "is not a known %s; correct it to one of %s, or leave the cell empty",
-                     field->role == FIELD_DIAGNOSIS ? "diagnosis" : "code", list);
+                     field->role == FIELD_DIAGNOSIS ? "diagnosis" : "code", names_listed(known));
 }
 
 static Status read_number(const Source *source, int column, const Field *field, Place place, double *value) {

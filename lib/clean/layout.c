@@ -110,10 +110,8 @@ static bool read_source_alike(const SchemaFit *a, const SchemaFit *b, int source
 }
 
 static bool read_alike(const SchemaFit *a, const SchemaFit *b, int source_count) {
-    Names classes = a->schema->classes;
-    bool alike = classes.count == b->schema->classes.count && a->schema->irreversible == b->schema->irreversible;
-    for (int i = 0; alike && i < classes.count; i++)
-        alike = strcmp(classes.items[i], b->schema->classes.items[i]) == 0;
+    bool alike =
+        names_equal(a->schema->classes, b->schema->classes) && a->schema->irreversible == b->schema->irreversible;
     for (int i = 0; alike && i < source_count; i++)
         alike = read_source_alike(a, b, i);
     return alike;
@@ -162,11 +160,12 @@ static Status open_by_flags(Cleaning *cleaning, const Input *inputs, Schema **sc
     return schema_from_flags(cleaning, *schema);
 }
 
-static void add_key_columns(const Schema *schema, Names *names) {
+static Status add_key_columns(Arena *arena, const Schema *schema, Names *names) {
     for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++)
         for (int i = 0; field->role <= FIELD_DIAGNOSIS && i < field->columns.count; i++)
             if (names_find(*names, field->columns.items[i]) < 0)
-                names->items[names->count++] = field->columns.items[i];
+                TRY(names_append(arena, names, field->columns.items[i]));
+    return STATUS_OK;
 }
 
 static Status open_by_schemas(Cleaning *cleaning, const Input *inputs, Schema **schemas, int *count) {
@@ -176,10 +175,9 @@ static Status open_by_schemas(Cleaning *cleaning, const Input *inputs, Schema **
     if ((*count = names.count) == 0)
         return FAIL(STATUS_FAILURE, "no schema is installed; install taern again");
     ALLOC(cleaning->arena, *schemas, *count);
-    ALLOC(cleaning->arena, expected.items, (size_t)*count * (FIELD_ROLE_COUNT + MAX_CODES) * MAX_ALTERNATIVES);
     for (int i = 0; i < *count; i++) {
         TRY(schema_load(cleaning->arena, names.items[i], &(*schemas)[i]));
-        add_key_columns(&(*schemas)[i], &expected);
+        TRY(add_key_columns(cleaning->arena, &(*schemas)[i], &expected));
     }
     return open_tables(cleaning, inputs, expected);
 }

@@ -14,17 +14,6 @@ static bool is_letter(char byte) {
     return !isascii(byte) || isalpha((unsigned char)byte);
 }
 
-static bool same_letter(char a, char b) {
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-static int count_characters(const char *text, int bytes) {
-    int count = bytes > 0;
-    for (int i = 1; i < bytes; i++)
-        count += ((unsigned char)text[i] & 0xC0) != 0x80;
-    return count;
-}
-
 // Whether they differ by one letter of a word, by two that are swapped, or as ö and oe do.
 static bool one_slip_apart(const char *a, const char *b) {
     int start = 0, end_a = (int)strlen(a), end_b = (int)strlen(b);

@@ -47,14 +47,14 @@ static Status add_field(const Cleaning *cleaning, FieldRole role, const char *na
 static Status refuse_unknown(const Cleaning *cleaning, List list, const char *name) {
     const Schema *schema = &cleaning->schema;
     Names known = {0};
-    ALLOC(cleaning->arena, known.items, schema->field_count + cleaning->source_count);
     for (int i = 0; i < schema->field_count; i++)
         if (schema->fields[i].role == list.role && schema->fields[i].columns.count > 0)
-            known.items[known.count++] = schema->fields[i].name;
-    for (int i = 0; i < cleaning->source_count; i++)
-        known.items[known.count++] = names_nearest(cleaning->sources[i].table->header, name);
-    return FAIL(STATUS_USAGE, "the schema %s and the table have no %s \"%s\"; the nearest is \"%s\"", schema->name,
-                list.role == FIELD_MARKER ? "marker" : "covariate", name, names_nearest(known, name));
+            TRY(names_append(cleaning->arena, &known, schema->fields[i].name));
+    for (const Source *source = cleaning->sources; source < cleaning->sources + cleaning->source_count; source++)
+        for (int i = 0; i < source->table->header.count; i++)
+            TRY(names_append(cleaning->arena, &known, source->table->header.items[i]));
+    return FAIL(STATUS_USAGE, "the schema %s and the table have no %s \"%s\"%s", schema->name,
+                list.role == FIELD_MARKER ? "marker" : "covariate", name, names_suggest(known, name, "\"", "\""));
 }
 
 static Status add_name(const Cleaning *cleaning, List list, const char *name) {
@@ -105,11 +105,10 @@ static bool is_added(const Cleaning *cleaning, const char *column) {
 // Passes over columns that have another use. The rest are sorted, so that the table's order has no effect.
 static Status add_pattern(const Cleaning *cleaning, List list, const char *pattern) {
     Names found = {0};
-    ALLOC(cleaning->arena, found.items, (size_t)cleaning->source_count * MAX_TABLE_COLUMNS);
     for (const Source *source = cleaning->sources; source < cleaning->sources + cleaning->source_count; source++)
         for (int i = 0; i < source->table->header.count; i++)
             if (pattern_fits(pattern, source->table->header.items[i]))
-                found.items[found.count++] = source->table->header.items[i];
+                TRY(names_append(cleaning->arena, &found, source->table->header.items[i]));
     if (found.count == 0)
         return FAIL(STATUS_BAD_DATA, "%s:%d: no column matches \"%s\" of --%s", cleaning->sources->table->name,
                     cleaning->sources->table->header_line, pattern, list.flag);

@@ -1,12 +1,10 @@
 // Rows to records.
-#include "base/portable.h"
 #include "clean/levels.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { POOL_BYTES = 1 << 20, FIRST_CAPACITY = 1024, LARGEST_DATE_PART = 9999 };
+enum { LARGEST_DATE_PART = 9999 };
 
 _Static_assert((int)NOT_A_DATE == (int)NO_DATE, "a date goes into the cohort as it is read");
 
@@ -17,39 +15,16 @@ typedef struct {
     Filter filter;
     Levels levels;
     DateEvidence evidence;
-    int capacity;
     const char *subject; // of the last row
     int subject_rows;    // how many in succession have had it
-    char *pool;          // one allocation for many rows' text and values
-    size_t pool_left;
 } Reader;
-
-static void *pool_take(Reader *reader, size_t size) {
-    size = (size / sizeof(float) + 1) * sizeof(float);
-    if (size > reader->pool_left) {
-        if (!(reader->pool = arena_alloc(reader->cleaning->arena, POOL_BYTES, 1)))
-            return NULL;
-        reader->pool_left = POOL_BYTES;
-    }
-    reader->pool_left -= size;
-    return reader->pool + reader->pool_left;
-}
-
-static const char *keep_text(Reader *reader, const char *text) {
-    char *copy = pool_take(reader, strlen(text) + 1);
-    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
-}
 
 static Status new_values(Reader *reader, Record *record) {
     int columns = column_count(&reader->cleaning->variables);
-    TAKE(record->values, pool_take(reader, (size_t)columns * sizeof(float)));
+    TAKE(record->values, arena_copy(reader->cleaning->arena, NULL, (size_t)columns * sizeof(float)));
     for (int column = 0; column < columns; column++)
         record->values[column] = NAN;
     return STATUS_OK;
-}
-
-static void free_records(void *cleaning) {
-    free(((Cleaning *)cleaning)->records);
 }
 
 static Status append(Reader *reader, const Record *record) {
@@ -57,13 +32,7 @@ static Status append(Reader *reader, const Record *record) {
     int count = cleaning->record_count;
     if (count == MAX_ROWS || (int64_t)(count + 1) * column_count(&cleaning->variables) > MAX_CELLS)
         return TABLE_FAIL(reader->table, "past the limit of %d rows or %d values; select fewer", MAX_ROWS, MAX_CELLS);
-    if (count == reader->capacity) {
-        reader->capacity = max_int(2 * count, FIRST_CAPACITY);
-        Record *grown = reallocarray(cleaning->records, (size_t)reader->capacity, sizeof *grown);
-        if (!grown)
-            return FAIL(STATUS_FAILURE, "out of memory after %d rows", count);
-        cleaning->records = grown;
-    }
+    RESERVE(cleaning->arena, cleaning->records, count + 1);
     cleaning->records[cleaning->record_count++] = *record;
     return STATUS_OK;
 }
@@ -120,7 +89,8 @@ static Status read_time_and_label(Reader *reader, Record *record) {
     for (int i = 0; i < schema->field_count && schema->fields[i].role <= FIELD_DIAGNOSIS; i++) {
         const Field *field = &schema->fields[i];
         if (field->role == FIELD_VISIT && binding_of(reader, field)->count > 0)
-            TAKE(record->visit, keep_text(reader, table_word(reader->table, filled_column(reader, field))));
+            TAKE(record->visit,
+                 arena_copy_text(reader->cleaning->arena, table_word(reader->table, filled_column(reader, field))));
         else if (field->role == FIELD_DATE)
             TRY(read_date(reader, field, record));
         else if (field->role >= FIELD_TIME)
@@ -208,7 +178,7 @@ Status check_subject_rows(const Record *record, int count) {
 // A subject's rows mostly come together, so the limit on them can usually be met before the rest is read.
 static Status keep_subject(Reader *reader, Record *record) {
     if (!reader->subject || strcmp(reader->subject, record->subject) != 0) {
-        TAKE(reader->subject, keep_text(reader, record->subject));
+        TAKE(reader->subject, arena_copy_text(reader->cleaning->arena, record->subject));
         reader->subject_rows = 0;
     }
     record->subject = reader->subject;
@@ -271,11 +241,8 @@ static Status settle_dates(const Reader *reader, int first) {
 static Status read_source(Reader *reader) {
     ALLOC(reader->cleaning->arena, reader->source->at_visits, column_count(&reader->cleaning->variables));
     int first = reader->cleaning->record_count;
-    for (bool found = true; found;) {
-        TRY(table_next(reader->source->table, &found));
-        if (found)
-            TRY(read_row(reader));
-    }
+    EACH_ROW (reader->source->table)
+        TRY(read_row(reader));
     TRY(check_units(reader->source, &reader->cleaning->schema));
     return reader->cleaning->record_count > first ? settle_dates(reader, first) : STATUS_OK;
 }
@@ -284,7 +251,6 @@ Status read_records(Cleaning *cleaning) {
     Conditions conditions;
     TRY(conditions_parse(cleaning, &conditions));
     cleaning->selection = conditions.selection;
-    TRY(arena_defer(cleaning->arena, free_records, cleaning));
     Reader reader = {.cleaning = cleaning};
     TRY(levels_start(cleaning, &conditions, &reader.levels));
     for (int i = 0; i < cleaning->source_count; i++) {

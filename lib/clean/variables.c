@@ -3,8 +3,6 @@
 #include "base/portable.h"
 #include "clean/steps.h"
 
-#include <string.h>
-
 enum { UNUSED_SHOWN = 5 };
 
 static bool is_present(const Cleaning *cleaning, const Field *field) {
@@ -12,42 +10,6 @@ static bool is_present(const Cleaning *cleaning, const Field *field) {
         if (cleaning->sources[i].bindings[field - cleaning->schema.fields].count > 0)
             return true;
     return false;
-}
-
-Status require_anywhere(const Cleaning *cleaning, const char *name) {
-    const char *nearest[MAX_TABLES];
-    int column = -1;
-    for (int i = 0; i < cleaning->source_count; i++) {
-        TRY(table_find(cleaning->sources[i].table, name, &column));
-        if (column >= 0)
-            return STATUS_OK;
-        nearest[i] = names_nearest(cleaning->sources[i].table->header, name);
-    }
-    Names candidates = {nearest, cleaning->source_count};
-    return table_require(cleaning->sources[names_find(candidates, names_nearest(candidates, name))].table, name,
-                         &column);
-}
-
-Status split_at_column(const Cleaning *cleaning, const char *text, const char **column, const char **value) {
-    const char *last = strrchr(text, '=');
-    *column = text;
-    *value = NULL;
-    if (!last || last == text || require_anywhere(cleaning, text) == STATUS_OK)
-        return STATUS_OK;
-    for (const char *equals = last; equals > text; equals--) {
-        const char *name = NULL;
-        if (*equals != '=')
-            continue;
-        TAKE(name, arena_printf(cleaning->arena, "%.*s", (int)(equals - text), text));
-        bool found = require_anywhere(cleaning, name) == STATUS_OK;
-        if (found || equals == last) {
-            *column = name;
-            *value = equals + 1 + strspn(equals + 1, " ");
-        }
-        if (found)
-            break;
-    }
-    return STATUS_OK;
 }
 
 static Status want_fields(const Cleaning *cleaning, bool *wanted) {
@@ -132,14 +94,13 @@ Status note_unused_columns(const Cleaning *cleaning, const Source *source, const
     }
     for (int i = 0; i < filtered_count; i++)
         used[filtered[i]] = true;
-    const char *shown[UNUSED_SHOWN], *list = NULL;
+    const char *shown[UNUSED_SHOWN];
     int count = 0;
     for (int column = 0; column < table->header.count; column++)
         if (!used[column] && *table->header.items[column] && count++ < UNUSED_SHOWN)
             shown[count - 1] = table->header.items[column];
-    TAKE(list, names_join(cleaning->arena, (Names){shown, min_int(count, UNUSED_SHOWN)}, ", "));
     if (count > 0)
         note("%s: %d column%s not used (%s%.200s)", table->name, count, count == 1 ? "" : "s",
-             count > UNUSED_SHOWN ? "such as " : "", list);
+             count > UNUSED_SHOWN ? "such as " : "", names_listed((Names){shown, min_int(count, UNUSED_SHOWN)}));
     return STATUS_OK;
 }

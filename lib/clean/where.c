@@ -5,13 +5,11 @@
 // The first diagnosis is matched by its class, so that NL, CN and a phase's own code are alike.
 static Status add_first_label(const Cleaning *cleaning, const Field *field, const char *value, Selection *selection) {
     const Code *code = field_code(field, value);
-    const char *classes = NULL;
-    if (code && !isnan(code->meaning)) {
-        selection->first_labels |= UINT64_C(1) << (int)code->meaning;
-        return STATUS_OK;
-    }
-    TAKE(classes, names_join(cleaning->arena, cleaning->schema.classes, ", "));
-    return FAIL(STATUS_BAD_DATA, "--where-first: \"%s\" is not a known diagnosis; give one of %s", value, classes);
+    if (!code || isnan(code->meaning))
+        return FAIL(STATUS_BAD_DATA, "--where-first: \"%s\" is not a known diagnosis; give one of %s", value,
+                    names_listed(cleaning->schema.classes));
+    selection->first_labels |= UINT64_C(1) << (int)code->meaning;
+    return STATUS_OK;
 }
 
 static Status add_condition(const Cleaning *cleaning, const char *text, bool first_visit, Conditions *conditions) {

@@ -66,8 +66,7 @@ static Status take_number(const Option *option, const char *text) {
     return STATUS_OK;
 }
 
-static Status take_value(Arena *arena, const Option *option, const char *text, int most_repeats) {
-    Names *list = option->target;
+static Status take_value(Arena *arena, const Option *option, const char *text) {
     switch (option->kind) {
     case OPTION_FLAG:
         *(bool *)option->target = true;
@@ -83,12 +82,9 @@ static Status take_value(Arena *arena, const Option *option, const char *text, i
     case OPTION_CHOICE:
         return validate_choice(text, option->value, option->target);
     case OPTION_LIST:
-        return names_from_record(arena, text, list);
+        return names_from_record(arena, text, option->target);
     case OPTION_REPEAT:
-        if (list->count == 0)
-            ALLOC(arena, list->items, most_repeats);
-        list->items[list->count++] = text;
-        break;
+        return names_append(arena, option->target, text);
     }
     return STATUS_OK;
 }
@@ -98,9 +94,8 @@ static Status unknown_option(Arena *arena, const Command *command, const char *w
     ALLOC(arena, known.items, known.count);
     for (int i = 0; i < known.count; i++)
         known.items[i] = command->options[i].name;
-    const char *nearest = names_nearest(known, word + strspn(word, "-"));
-    return FAIL(STATUS_USAGE, "cannot use the option %s; the nearest is --%s (see --help)", word,
-                nearest ? nearest : "help");
+    return FAIL(STATUS_USAGE, "cannot use the option %s%s (see --help)", word,
+                names_suggest(known, word + strspn(word, "-"), "--", ""));
 }
 
 static int option_code(const Command *command, int index) {
@@ -147,7 +142,7 @@ Status options_parse(Arena *arena, const Command *command, int argc, char **argv
                                   optopt > 0 && optopt < HELP_CODE ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
         for (int i = 0; i < command->option_count; i++)
             if (option_code(command, i) == code)
-                TRY(for_flag(command->options[i].name, take_value(arena, &command->options[i], optarg, argc)));
+                TRY(for_flag(command->options[i].name, take_value(arena, &command->options[i], optarg)));
     }
     *operands = (Names){(const char **)argv + optind, argc - optind};
     if (operands->count > command->most_operands)

@@ -8,11 +8,9 @@ Status chart_label(Chart *chart, Names *labels, const char *name, int *index) {
         return STATUS_OK;
     if (labels->count == MAX_LABELS)
         return FAIL(STATUS_BAD_DATA, "a figure holds at most %d models or groups; draw fewer", MAX_LABELS);
-    if (labels->count == 0)
-        ALLOC(chart->arena, labels->items, MAX_LABELS);
-    *index = labels->count++;
-    TAKE(labels->items[*index], arena_printf(chart->arena, "%s", name));
-    return STATUS_OK;
+    *index = labels->count;
+    TAKE(name, arena_copy_text(chart->arena, name));
+    return names_append(chart->arena, labels, name);
 }
 
 Status chart_panel(Chart *chart, Panel panel, Panel **found) {
@@ -38,10 +36,7 @@ Status chart_add(Chart *chart, Panel *panel, Series series, Point point) {
         if (series.note)
             TAKE((*link)->note, arena_printf(chart->arena, "%s", series.note));
     }
-    Point *added = NULL;
-    ALLOC(chart->arena, added, 1);
-    *added = point;
-    *((*link)->last ? &(*link)->last->next : &(*link)->first) = added;
-    (*link)->last = added;
+    RESERVE(chart->arena, (*link)->points, (*link)->count + 1);
+    (*link)->points[(*link)->count++] = point;
     return STATUS_OK;
 }

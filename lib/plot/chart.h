@@ -22,16 +22,16 @@ typedef enum {
     MARK_COUNT,
 } Mark;
 
-typedef struct Point {
+typedef struct {
     double x, y, low, high;
-    struct Point *next;
 } Point;
 
 typedef struct Series {
     int legend; // into the chart's, or NO_LEGEND
     Mark mark;
     const char *note; // shown inside the panel, or NULL
-    Point *first, *last;
+    Point *points;
+    int count;
     struct Series *next;
 } Series;
 

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { TITLE_SIZE = 512 };
-
 #define UNIT_AXIS(text) ((Axis){text, .low = -0.02, .high = 1.02})
 
 bool table_has_columns(const Table *table, const char *columns) {
@@ -31,9 +29,11 @@ Status named_number(const Table *table, const char *column, double *value) {
 
 // Adds the row's point, whose members are read from the named columns, to its model's series.
 static Status add_model_point(const Table *table, Chart *chart, Panel wanted, Series series, const char *x,
-                              const char *y, double weight) {
+                              const char *y) {
     Panel *panel = NULL;
-    Point point = {.low = weight};
+    Point point = {0};
+    if (series.mark == MARK_WEIGHTED_LINE)
+        TRY(named_number(table, "n", &point.low));
     TRY(named_number(table, x, &point.x));
     TRY(named_number(table, y, &point.y));
     TRY(chart_label(chart, &chart->legend, named_text(table, "model"), &series.legend));
@@ -42,22 +42,18 @@ static Status add_model_point(const Table *table, Chart *chart, Panel wanted, Se
 }
 
 static Status add_bin(const Table *table, Chart *chart, Panel panel, const char *x, const char *y) {
-    double count = 0;
-    TRY(named_number(table, "n", &count));
     panel.diagonal = true;
-    return add_model_point(table, chart, panel, (Series){.mark = MARK_WEIGHTED_LINE}, x, y, count);
+    return add_model_point(table, chart, panel, (Series){.mark = MARK_WEIGHTED_LINE}, x, y);
 }
 
 static Status add_reliability(const Table *table, Chart *chart) {
-    char title[TITLE_SIZE];
-    snprintf(title, sizeof title, "Confidence as %s", named_text(table, "measure"));
+    const char *title = SHORT_TEXT("Confidence as %s", named_text(table, "measure"));
     return add_bin(table, chart, (Panel){title, UNIT_AXIS("Confidence"), .y = UNIT_AXIS("Accuracy")}, "confidence",
                    "accuracy");
 }
 
 static Status add_errors(const Table *table, Chart *chart) {
-    char title[TITLE_SIZE];
-    snprintf(title, sizeof title, "Forecasts of %s, by %s", named_text(table, "class"), named_text(table, "measure"));
+    const char *title = SHORT_TEXT("Forecasts of %s, by %s", named_text(table, "class"), named_text(table, "measure"));
     return add_bin(table, chart,
                    (Panel){title, UNIT_AXIS("Expected error rate"), .y = UNIT_AXIS("Observed error rate")},
                    "expected_error", "error");
@@ -65,8 +61,7 @@ static Status add_errors(const Table *table, Chart *chart) {
 
 // The right answers' bar is drawn over that of all.
 static Status add_confidence(const Table *table, Chart *chart) {
-    char title[TITLE_SIZE];
-    snprintf(title, sizeof title, "%s, by %s", named_text(table, "model"), named_text(table, "measure"));
+    const char *title = SHORT_TEXT("%s, by %s", named_text(table, "model"), named_text(table, "measure"));
     Panel *panel = NULL;
     Point bar = {0};
     Series right = {.mark = MARK_BAR}, wrong = right;
@@ -100,7 +95,7 @@ static Status add_threshold(const Table *table, Chart *chart) {
     };
     for (const Curve *curve = CURVES; curve < CURVES + COUNT_OF(CURVES); curve++)
         TRY(add_model_point(table, chart, (Panel){curve->title, .x = UNIT_AXIS("Uncertainty threshold")},
-                            (Series){.mark = MARK_LINE_POINTS}, "threshold", curve->column, 0));
+                            (Series){.mark = MARK_LINE_POINTS}, "threshold", curve->column));
     return STATUS_OK;
 }
 
@@ -113,17 +108,16 @@ static Status add_training(const Table *table, Chart *chart) {
     };
     for (const Curve *curve = CURVES; curve < CURVES + COUNT_OF(CURVES); curve++)
         TRY(add_model_point(table, chart, (Panel){curve->title, .x = {.label = "Epoch"}},
-                            (Series){.mark = MARK_THIN_LINE}, "epoch", curve->column, 0));
+                            (Series){.mark = MARK_THIN_LINE}, "epoch", curve->column));
     return STATUS_OK;
 }
 
 // The panels share a scale, so that a model's two rankings can be compared.
 static Status add_risk(const Table *table, Chart *chart) {
-    char title[TITLE_SIZE];
     double risk = 0;
-    snprintf(title, sizeof title, "Ranked by %s", named_text(table, "measure"));
+    const char *title = SHORT_TEXT("Ranked by %s", named_text(table, "measure"));
     Panel panel = {title, UNIT_AXIS("Coverage"), .y = {.label = "Error rate"}};
-    TRY(add_model_point(table, chart, panel, (Series){.mark = MARK_LINE}, "coverage", "risk", 0));
+    TRY(add_model_point(table, chart, panel, (Series){.mark = MARK_LINE}, "coverage", "risk"));
     TRY(named_number(table, "risk", &risk));
     double top = fmax(chart->panels[0].y.high, 1.05 * risk);
     for (int i = 0; i < chart->panel_count; i++)
@@ -132,14 +126,13 @@ static Status add_risk(const Table *table, Chart *chart) {
 }
 
 static Status add_roc(const Table *table, Chart *chart) {
-    char title[TITLE_SIZE], area_text[TITLE_SIZE];
     double area = 0;
     TRY(named_number(table, "auc", &area));
-    snprintf(title, sizeof title, "%s against the rest", named_text(table, "class"));
-    snprintf(area_text, sizeof area_text, "AUC %.3f", area);
+    const char *title = SHORT_TEXT("%s against the rest", named_text(table, "class"));
+    const char *area_text = SHORT_TEXT("AUC %.3f", area);
     Panel panel = {title, UNIT_AXIS("False positive rate"), UNIT_AXIS("True positive rate"), .diagonal = true};
     return add_model_point(table, chart, panel, (Series){.mark = MARK_LINE, .note = area_text}, "false_positive_rate",
-                           "true_positive_rate", 0);
+                           "true_positive_rate");
 }
 
 static Status add_confusion(const Table *table, Chart *chart) {
@@ -158,9 +151,9 @@ static Status add_confusion(const Table *table, Chart *chart) {
 
 static void weigh_bins(Series *series) {
     double total = 0;
-    for (const Point *point = series->first; point; point = point->next)
+    for (const Point *point = series->points; point < series->points + series->count; point++)
         total += point->low;
-    for (Point *point = series->first; point; point = point->next)
+    for (Point *point = series->points; point < series->points + series->count; point++)
         point->low /= total;
 }
 
@@ -181,12 +174,10 @@ Status chart_curves(Table *table, Chart *chart, bool *known) {
     int kind = 0;
     while (kind < COUNT_OF(KINDS) && !table_has_columns(table, KINDS[kind].columns))
         kind++;
-    *known = kind < COUNT_OF(KINDS);
-    for (bool found = *known; found;) {
-        TRY(table_next(table, &found));
-        if (found)
-            TRY(KINDS[kind].add_row(table, chart));
-    }
+    if (!(*known = kind < COUNT_OF(KINDS)))
+        return STATUS_OK;
+    EACH_ROW (table)
+        TRY(KINDS[kind].add_row(table, chart));
     for (int i = 0; i < chart->panel_count; i++)
         for (Series *series = chart->panels[i].series; series; series = series->next)
             if (series->mark == MARK_WEIGHTED_LINE)

@@ -63,12 +63,10 @@ static void finish_chart(Chart *chart, double cut, double last_month, int foreca
 }
 
 static Status choose_markers(const char *source, Names available, Names *chosen) {
-    for (int i = 0; i < chosen->count; i++) {
-        const char *nearest = names_nearest(available, chosen->items[i]);
+    for (int i = 0; i < chosen->count; i++)
         if (names_find(available, chosen->items[i]) < 0 || names_find(*chosen, chosen->items[i]) != i)
-            return FAIL(STATUS_USAGE, "%s: the marker \"%s\" is not forecast, or is given twice; the nearest is %s",
-                        source, chosen->items[i], nearest ? nearest : "none");
-    }
+            return FAIL(STATUS_USAGE, "%s: the marker \"%s\" is not forecast, or is given twice%s", source,
+                        chosen->items[i], names_suggest(available, chosen->items[i], "", ""));
     if (chosen->count == 0)
         *chosen = (Names){available.items, available.count < USUAL_MARKERS ? available.count : USUAL_MARKERS};
     return STATUS_OK;
@@ -143,16 +141,14 @@ Status chart_patient_stream(const Stream *stream, PatientChoice choice, Chart *c
 // A marker's column is followed by those of its interval, <marker>_low and <marker>_high.
 static Status find_variables(const Table *table, Names *classes, Names *markers) {
     const char **header = table->header.items;
-    ALLOC(table->arena, classes->items, table->header.count);
-    ALLOC(table->arena, markers->items, table->header.count);
     for (int column = 0; column < table->header.count; column++) {
         size_t length = strlen(header[column]);
         if (strncmp(header[column], "p_", 2) == 0)
-            classes->items[classes->count++] = header[column] + 2;
+            TRY(names_append(table->arena, classes, header[column] + 2));
         else if (column + ESTIMATE_HIGH < table->header.count &&
                  strncmp(header[column + 1], header[column], length) == 0 &&
                  strcmp(header[column + 1] + length, "_low") == 0)
-            markers->items[markers->count++] = header[column];
+            TRY(names_append(table->arena, markers, header[column]));
     }
     return STATUS_OK;
 }
@@ -185,10 +181,7 @@ Status chart_patient_table(Table *table, PatientChoice choice, Chart *chart, boo
     const char *subject = choice.subject;
     double month = 0, horizon = 0, last_month = 0;
     int rows = 0;
-    for (bool found = false;;) {
-        TRY(table_next(table, &found));
-        if (!found)
-            break;
+    EACH_ROW (table) {
         if (!subject)
             TAKE(subject, arena_printf(chart->arena, "%s", named_text(table, "subject")));
         if (!text_same(subject, named_text(table, "subject"), FORM_COMPOSED)) {

@@ -14,15 +14,15 @@ enum { MOST_METRICS_DRAWN = 12 };
 // The share of a row's height over which the models are spread.
 #define DODGE 0.6
 
-typedef struct Score {
+typedef struct {
     const char *model, *group, *metric;
     double value, sd, low, high;
-    struct Score *next;
 } Score;
 
 typedef struct {
     Chart *chart;
-    Score *first, **end;
+    Score *items;
+    int count;
     Names metrics;
 } ScoreList;
 
@@ -30,24 +30,20 @@ typedef struct {
 static Status read_score(const Table *table, ScoreList *list, const char *metric, const char *column,
                          const char *prefix) {
     Arena *arena = list->chart->arena;
-    Score *score = NULL;
     int index = 0;
-    ALLOC(arena, score, 1);
+    RESERVE(arena, list->items, list->count + 1);
+    Score *score = &list->items[list->count];
     TRY(named_number(table, column, &score->value));
     if (isnan(score->value) || strchr(metric, ':'))
         return STATUS_OK;
-    const char *parts[] = {"sd", "low", "high"}, *name = NULL;
-    double *spread[] = {&score->sd, &score->low, &score->high};
-    for (int part = 0; part < COUNT_OF(parts); part++) {
-        TAKE(name, arena_printf(arena, "%s%s", prefix, parts[part]));
-        TRY(named_number(table, name, spread[part]));
-    }
+    TRY(named_number(table, SHORT_TEXT("%ssd", prefix), &score->sd));
+    TRY(named_number(table, SHORT_TEXT("%slow", prefix), &score->low));
+    TRY(named_number(table, SHORT_TEXT("%shigh", prefix), &score->high));
     TRY(chart_label(list->chart, &list->metrics, metric, &index));
     score->metric = list->metrics.items[index];
     TAKE(score->model, arena_printf(arena, "%s", named_text(table, "model")));
     TAKE(score->group, arena_printf(arena, "%s%s", named_text(table, "group"), named_text(table, "class")));
-    *list->end = score;
-    list->end = &score->next;
+    list->count++;
     return STATUS_OK;
 }
 
@@ -56,10 +52,9 @@ static Status read_row(const Table *table, ScoreList *list) {
         return read_score(table, list, named_text(table, "metric"), "value", "");
     const Names labels = {(const char *[]){"model", "group", "n", "class", "support"}, 5};
     for (int column = 0; column < table->header.count; column++) {
-        const char *name = table->header.items[column], *prefix = NULL;
-        TAKE(prefix, arena_printf(list->chart->arena, "%s:", name));
+        const char *name = table->header.items[column];
         if (names_find(labels, name) < 0)
-            TRY(read_score(table, list, name, name, prefix));
+            TRY(read_score(table, list, name, name, SHORT_TEXT("%s:", name)));
     }
     return STATUS_OK;
 }
@@ -104,7 +99,7 @@ static void dodge(Chart *chart) {
     int models = chart->legend.count;
     for (int i = 0; models > 1 && i < chart->panel_count; i++)
         for (const Series *series = chart->panels[i].series; series; series = series->next)
-            for (Point *point = series->first; point; point = point->next)
+            for (Point *point = series->points; point < series->points + series->count; point++)
                 point->y += DODGE * (series->legend - (models - 1) / 2.0) / models;
 }
 
@@ -113,7 +108,7 @@ static Status draw_scores(const ScoreList *list) {
     if (drawn.count > MOST_METRICS_DRAWN)
         TRY(names_split(list->chart->arena, MAIN_METRICS, ',', &drawn));
     bool has_pooled = false, has_interval = false, has_fold_sd = false, has_parts = false;
-    for (const Score *score = list->first; score; score = score->next) {
+    for (const Score *score = list->items; score < list->items + list->count; score++) {
         has_pooled |= group_is(score, GROUP_POOLED);
         has_interval |= group_is(score, GROUP_POOLED) && !isnan(score->low);
         has_fold_sd |= group_is(score, GROUP_FOLDS) && !isnan(score->sd);
@@ -121,7 +116,7 @@ static Status draw_scores(const ScoreList *list) {
     }
     // With a row per model there is room for one of the two, and a score is better shown with its spread.
     const char *hidden = has_pooled && (has_interval || !has_fold_sd) ? GROUP_FOLDS : GROUP_POOLED;
-    for (const Score *score = list->first; score; score = score->next)
+    for (const Score *score = list->items; score < list->items + list->count; score++)
         if (names_find(drawn, score->metric) >= 0 && (has_parts || !group_is(score, hidden)))
             TRY(add_score(list->chart, score, has_parts));
     dodge(list->chart);
@@ -133,11 +128,8 @@ Status chart_scores(Table *table, Chart *chart, bool *known) {
                    names_find(table->header, "n") == 2;
     *known = is_wide || table_has_columns(table, SCORES_COLUMNS) || table_has_columns(table, CLASSES_COLUMNS);
     ScoreList list = {.chart = chart};
-    list.end = &list.first;
-    for (bool found = *known; found;) {
-        TRY(table_next(table, &found));
-        if (found)
+    if (*known)
+        EACH_ROW (table)
             TRY(read_row(table, &list));
-    }
     return draw_scores(&list);
 }

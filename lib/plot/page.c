@@ -53,7 +53,7 @@ Axis axis_fitted(const Panel *panel, bool is_x) {
     for (const Series *series = panel->series; series; series = series->next) {
         Mark mark = series->mark;
         bool spans = is_x ? mark == MARK_WHISKER_X : mark == MARK_BAND || mark == MARK_WHISKER_Y;
-        for (const Point *point = series->first; point; point = point->next) {
+        for (const Point *point = series->points; point < series->points + series->count; point++) {
             double value = is_x ? point->x : point->y;
             low = fmin(low, fmin(value, spans ? point->low : mark == MARK_BAR ? 0 : NAN));
             high = fmax(high, fmax(value, spans ? point->high : NAN));

@@ -15,10 +15,6 @@ typedef struct {
     size_t size;
 } Picture;
 
-static void close_file(void *file) {
-    fclose(file);
-}
-
 static Status memory_failure(void) {
     return FAIL(STATUS_FAILURE, "cannot hold the figure in memory: %s", strerror(errno));
 }

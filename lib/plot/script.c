@@ -39,7 +39,7 @@ typedef struct {
 
 static Status write_string(const Script *script, const char *before, const char *text, const char *after) {
     const char *escaped = NULL;
-    TAKE(escaped, escape_gnuplot(script->arena, text ? text : ""));
+    TAKE(escaped, escape(script->arena, text ? text : "", MARKUP_GNUPLOT));
     fprintf(script->file, "%s\"%s\"%s", before, escaped, after);
     return STATUS_OK;
 }
@@ -95,9 +95,9 @@ static void write_style(const Script *script, const Series *series) {
 
 static void write_data(FILE *file, const Series *series, int number) {
     fprintf(file, "$series%d << END\n", number);
-    for (const Point *point = series->first; point; point = point->next) {
+    for (const Point *point = series->points; point < series->points + series->count; point++) {
         fprintf(file, "%.7g %.7g %.7g %.7g\n", point->x, point->y, point->low, point->high);
-        if (MARKS[series->mark].joined && point->next && point->next->x < point->x)
+        if (MARKS[series->mark].joined && point + 1 < series->points + series->count && point[1].x < point->x)
             putc('\n', file);
     }
     fputs("END\n", file);

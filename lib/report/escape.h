@@ -3,9 +3,7 @@
 
 #include "base/arena.h"
 
-const char *escape_plain(Arena *arena, const char *text);
-const char *escape_markdown(Arena *arena, const char *text);
-const char *escape_latex(Arena *arena, const char *text);
+// MARKUP_GNUPLOT is for the inside of a double-quoted string.
+typedef enum { MARKUP_NONE, MARKUP_MARKDOWN, MARKUP_LATEX, MARKUP_GNUPLOT } Markup;
 
-// For the inside of a double-quoted gnuplot string.
-const char *escape_gnuplot(Arena *arena, const char *text);
+const char *escape(Arena *arena, const char *text, Markup markup);

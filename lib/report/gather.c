@@ -35,12 +35,10 @@ static Status enter_file(Gatherer *gatherer, const char *name, const char *sourc
         set = &gatherer->models.items[index];
         *set = (PredictionSet){.arena = gatherer->arena, .name = BASELINE_NAME, .facets = gatherer->gathering->facets};
         gatherer->baselines[index] = *set;
-        TAKE(set->name, prediction_set_copy_text(set, name));
-        ALLOC(gatherer->arena, set->sources.items, gatherer->gathering->files.count + 1);
+        TAKE(set->name, arena_copy_text(set->arena, name));
     }
-    set->sources.items[set->sources.count++] = source;
     *found = set;
-    return STATUS_OK;
+    return names_append(set->arena, &set->sources, source);
 }
 
 static Status add_stream(Gatherer *gatherer, Arena *scratch, Input input, const char *name) {

@@ -2,49 +2,17 @@
 
 #include "base/unicode.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 1 << 18, FIRST_CAPACITY = 1024 };
-
 // A rival may have rounded its months to whole ones.
 #define MONTH_TOLERANCE 0.501
 
-void *prediction_set_copy(PredictionSet *set, const void *data, size_t size) {
-    size_t padded = (size / sizeof(double) + 1) * sizeof(double);
-    if (padded > set->spare_size) {
-        set->spare = arena_alloc(set->arena, padded + BLOCK_BYTES, 1);
-        set->spare_size = set->spare ? padded + BLOCK_BYTES : 0;
-    }
-    if (!set->spare)
-        return NULL;
-    void *copy = memcpy(set->spare, data, size);
-    set->spare += padded;
-    set->spare_size -= padded;
-    return copy;
-}
-
-const char *prediction_set_copy_text(PredictionSet *set, const char *text) {
-    return prediction_set_copy(set, text, strlen(text) + 1);
-}
-
-Status prediction_set_copy_names(PredictionSet *set, Names names, Names *copy) {
-    copy->count = names.count;
-    ALLOC(set->arena, copy->items, names.count);
-    for (int i = 0; i < names.count; i++)
-        TAKE(copy->items[i], prediction_set_copy_text(set, names.items[i]));
-    return STATUS_OK;
-}
-
 Status prediction_set_name_classes(PredictionSet *set, Names classes, const char *source) {
     if (set->classes.count == 0)
-        return prediction_set_copy_names(set, classes, &set->classes);
-    bool same = classes.count == set->classes.count;
-    for (int k = 0; same && k < classes.count; k++)
-        same = strcmp(classes.items[k], set->classes.items[k]) == 0;
-    if (!same)
+        return names_copy(set->arena, classes, &set->classes);
+    if (!names_equal(classes, set->classes))
         return FAIL(STATUS_BAD_DATA, "%s: its classes differ from those of %s, yet both are %s; name one as NAME=FILE",
                     source, set->sources.items[0], set->name);
     return STATUS_OK;
@@ -58,32 +26,19 @@ int class_find(Names classes, const char *word) {
     return found;
 }
 
-// NULL only after a recorded failure.
-static void *with_room(Arena *arena, void *items, size_t size, int count, int *capacity) {
-    if (count < *capacity)
-        return items;
-    if (count > INT_MAX / 4) {
-        failure_record("a model is past the limit of %d forecasts", INT_MAX / 4);
-        return NULL;
-    }
-    *capacity = 2 * count + FIRST_CAPACITY;
-    void *larger = arena_alloc(arena, (size_t)*capacity, size);
-    return larger && count ? memcpy(larger, items, (size_t)count * size) : larger;
-}
-
 static const char *keep_text(PredictionSet *set, const char *text, const char *kept_before) {
-    return kept_before && strcmp(text, kept_before) == 0 ? kept_before : prediction_set_copy_text(set, text);
+    return kept_before && strcmp(text, kept_before) == 0 ? kept_before : arena_copy_text(set->arena, text);
 }
 
 Status prediction_set_add_row(PredictionSet *set, Row row) {
     size_t classes = (size_t)set->classes.count;
-    TAKE(set->rows, with_room(set->arena, set->rows, sizeof row, set->count, &set->capacity));
+    RESERVE(set->arena, set->rows, set->count + 1);
     const Row *last = set->count ? &set->rows[set->count - 1] : NULL;
     TAKE(row.subject, keep_text(set, row.subject, last ? last->subject : NULL));
-    TAKE(row.item.probability, prediction_set_copy(set, row.item.probability, classes * sizeof(double)));
+    TAKE(row.item.probability, arena_copy(set->arena, row.item.probability, classes * sizeof(double)));
     if (row.item.in_set)
-        TAKE(row.item.in_set, prediction_set_copy(set, row.item.in_set, classes));
-    TAKE(row.traits, prediction_set_copy(set, row.traits, (size_t)set->facets.count * sizeof(Trait)));
+        TAKE(row.item.in_set, arena_copy(set->arena, row.item.in_set, classes));
+    TAKE(row.traits, arena_copy(set->arena, row.traits, (size_t)set->facets.count * sizeof(Trait)));
     for (int facet = 0; facet < set->facets.count; facet++) {
         Trait *trait = &row.traits[facet];
         if (strcmp(set->facets.items[facet], FACET_CLASS) == 0)
@@ -100,7 +55,7 @@ Status prediction_set_add_row(PredictionSet *set, Row row) {
 
 Status prediction_set_add_marker_row(PredictionSet *set, MarkerRow row) {
     int count = set->marker_count;
-    TAKE(set->marker_rows, with_room(set->arena, set->marker_rows, sizeof row, count, &set->marker_capacity));
+    RESERVE(set->arena, set->marker_rows, count + 1);
     TAKE(row.subject, keep_text(set, row.subject, count ? set->marker_rows[count - 1].subject : NULL));
     set->marker_rows[set->marker_count++] = row;
     return STATUS_OK;
@@ -171,11 +126,8 @@ Status prediction_set_cases(Arena *arena, const PredictionSet *set, const int32_
 }
 
 static Status unmatched(const PredictionSet *owner, const Row *row, const PredictionSet *lacking) {
-    char line[32] = "", month[48] = "";
-    if (!*owner->study)
-        snprintf(line, sizeof line, ":%d", row->line);
-    if (!isnan(row->month))
-        snprintf(month, sizeof month, " at month %.6g", row->month);
+    const char *line = *owner->study ? "" : SHORT_TEXT(":%d", row->line);
+    const char *month = isnan(row->month) ? "" : SHORT_TEXT(" at month %.6g", row->month);
     return FAIL(STATUS_BAD_DATA, "%s%s: %s has no forecast of subject %s%s with the truth %s, as %s does",
                 owner->sources.items[row->source], line, lacking->name, row->subject, month,
                 owner->classes.items[row->item.truth], owner->name);

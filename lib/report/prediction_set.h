@@ -51,29 +51,21 @@ typedef struct {
     Intervals intervals; // the markers'
 
     Row *rows; // those with a known truth; after prediction_set_finish, by subject and month
-    int count, capacity, subject_count;
+    int count, subject_count;
     MarkerRow *marker_rows; // after prediction_set_finish, by marker, with each marker's subjects numbered afresh
-    int marker_count, marker_capacity;
+    int marker_count;
 
     // Only from streams.
     char study[DIGEST_TEXT_SIZE];
     FoldRecord *folds; // [fold_count] the plan's, with no source for those that no shard has brought
     int fold_count;
     double test_to_train; // subjects, over all folds; 0 if unknown
-
-    char *spare; // what is left of the newest block of small things
-    size_t spare_size;
 } PredictionSet;
 
 typedef struct {
     PredictionSet *items;
     int count;
 } PredictionSets;
-
-// Copies that last as long as the prediction set. NULL only after a recorded failure.
-void *prediction_set_copy(PredictionSet *set, const void *data, size_t size);
-const char *prediction_set_copy_text(PredictionSet *set, const char *text);
-Status prediction_set_copy_names(PredictionSet *set, Names names, Names *copy);
 
 // Sets the classes, or checks that they are those of the prediction set's earlier files.
 Status prediction_set_name_classes(PredictionSet *set, Names classes, const char *source);

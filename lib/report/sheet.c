@@ -2,13 +2,14 @@
 
 #include "base/json.h"
 #include "base/portable.h"
+#include "base/unicode.h"
 #include "report/escape.h"
 #include "table/write.h"
 
+#include <limits.h>
 #include <math.h>
-#include <string.h>
 
-enum { SIGNIFICANT_DIGITS = 10, FIRST_CAPACITY = 256 };
+enum { SIGNIFICANT_DIGITS = 10 };
 
 Status sheet_create(Arena *arena, Names columns, Sheet *sheet) {
     *sheet = (Sheet){.arena = arena, .columns = columns, .decimals = DEFAULT_DECIMALS};
@@ -24,14 +25,7 @@ Status sheet_create_from(Arena *arena, const char *columns, Sheet *sheet) {
 }
 
 Status sheet_append(Sheet *sheet, const SheetCell *cells, int count) {
-    if (sheet->count + (size_t)count > sheet->capacity) {
-        SheetCell *larger = NULL;
-        sheet->capacity = 2 * sheet->capacity + (size_t)count + FIRST_CAPACITY;
-        ALLOC(sheet->arena, larger, sheet->capacity);
-        if (sheet->count)
-            memcpy(larger, sheet->cells, sheet->count * sizeof *larger);
-        sheet->cells = larger;
-    }
+    RESERVE(sheet->arena, sheet->cells, sheet->count + (size_t)count);
     for (int i = 0; i < count; i++)
         sheet->cells[sheet->count++] = cells[i];
     return STATUS_OK;
@@ -97,26 +91,19 @@ typedef struct {
 } ColumnLayout;
 
 typedef struct {
-    const char *(*escape)(Arena *, const char *);
+    Markup markup;
     const char *start, *between, *end;
 } Style;
 
 static const Style STYLES[] = {
-    [FORMAT_TEXT] = {escape_plain, "", "  ", "\n"},
-    [FORMAT_MARKDOWN] = {escape_markdown, "| ", " | ", " |\n"},
-    [FORMAT_LATEX] = {escape_latex, "", " & ", " \\\\\n"},
+    [FORMAT_TEXT] = {MARKUP_NONE, "", "  ", "\n"},
+    [FORMAT_MARKDOWN] = {MARKUP_MARKDOWN, "| ", " | ", " |\n"},
+    [FORMAT_LATEX] = {MARKUP_LATEX, "", " & ", " \\\\\n"},
 };
-
-static int count_characters(const char *text) {
-    int count = 0;
-    for (; *text; text++)
-        count += (*text & 0xC0) != 0x80;
-    return count;
-}
 
 static void write_row(FILE *file, SheetFormat format, const ColumnLayout *layout, const char **texts, int columns) {
     for (int column = 0; column < columns; column++) {
-        int padding = layout[column].width - count_characters(texts[column]);
+        int padding = layout[column].width - count_characters(texts[column], INT_MAX);
         int before = layout[column].numeric ? padding : 0;
         int after = format == FORMAT_TEXT && column == columns - 1 ? 0 : padding - before;
         fprintf(file, "%s%*s%s%*s", column ? STYLES[format].between : STYLES[format].start, before, "", texts[column],
@@ -152,8 +139,8 @@ static Status write_aligned(Arena *scratch, const Sheet *sheet, SheetFormat form
     for (size_t i = 0; i < sheet->count; i++) {
         ColumnLayout *column = &layout[i % (size_t)columns];
         TAKE(texts[i], sheet_cell_text(scratch, sheet->cells[i], sheet->decimals));
-        TAKE(texts[i], STYLES[format].escape(scratch, texts[i]));
-        column->width = max_int(column->width, count_characters(texts[i]));
+        TAKE(texts[i], escape(scratch, texts[i], STYLES[format].markup));
+        column->width = max_int(column->width, count_characters(texts[i], INT_MAX));
         column->numeric |= sheet->cells[i].kind != SHEET_TEXT;
     }
     write_heading(file, format, layout, texts, columns);

@@ -34,7 +34,7 @@ typedef struct {
     Names columns;
     int decimals; // in the formats for people; the others keep ten significant digits
     SheetCell *cells;
-    size_t count, capacity;
+    size_t count;
 } Sheet;
 
 Status sheet_create(Arena *arena, Names columns, Sheet *sheet);

@@ -94,9 +94,8 @@ static Status find_columns(const Table *table, Columns *columns, PredictionSet *
 }
 
 static Status unknown_class(const Table *table, int column, Names classes) {
-    const char *known = NULL;
-    TAKE(known, names_join(table->arena, classes, ", "));
-    return CELL_FAIL(table, column, "is not among the classes of the p_ columns (%s); correct it", known);
+    return CELL_FAIL(table, column, "is not among the classes of the p_ columns (%s); correct it",
+                     names_listed(classes));
 }
 
 // -1 for a missing cell. A class whose column was respelled takes its name from the first cell that holds it.
@@ -108,7 +107,7 @@ static Status read_class(const Table *table, int column, Columns *columns, Predi
     if (*class < 0)
         return table_is_missing(word) ? STATUS_OK : unknown_class(table, column, classes);
     if (columns->is_respelled && !columns->is_named[*class])
-        TAKE(classes.items[*class], prediction_set_copy_text(set, word));
+        TAKE(classes.items[*class], arena_copy_text(set->arena, word));
     columns->is_named[*class] = true;
     return STATUS_OK;
 }
@@ -235,12 +234,8 @@ Status read_csv_forecasts(Table *table, PredictionSet *set) {
     Columns columns = {.first_row = set->count};
     TRY(find_columns(table, &columns, set));
     int unscored = 0;
-    for (bool found = false;;) {
-        TRY(table_next(table, &found));
-        if (!found)
-            break;
+    EACH_ROW (table)
         TRY(read_row(table, &columns, set, &unscored));
-    }
     if (unscored)
         note("%s: rows with no truth are not scored: %d", table->name, unscored);
     return settle_empty_columns(table, &columns, set);

@@ -3,6 +3,7 @@
 
 #include "study/forecasts.h"
 #include "study/plan.h"
+#include "study/statistics.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,13 +11,14 @@
 // In months: far less than a day, and more than a float's rounding.
 #define SAME_VISIT 1e-3F
 
-enum { TENSOR_NAME_SIZE = 32 };
-
 typedef struct {
     Cohort cohort;
     Forecasts forecasts;
-    int *column;  // [forecast markers] the cohort's, or -1
-    double *mean; // [forecast markers] over the subjects' first visits
+    int *column;       // [forecast markers] the cohort's, or -1
+    double *mean;      // [forecast markers] over the subjects' first visits
+    bool *wild_named;  // [forecast markers]
+    Statistics robust; // the folds', if the study has them
+    int robust_folds;
 } Shard;
 
 void subject_traits(const Cohort *cohort, int subject, Names facets, Trait traits[MAX_FACETS]) {
@@ -67,8 +69,7 @@ static Status claim_fold(const Stream *stream, int fold, PredictionSet *set) {
 }
 
 static Status read_fit(const Stream *stream, int fold, FoldRecord *record) {
-    char name[TENSOR_NAME_SIZE];
-    snprintf(name, sizeof name, "model.%d.fit", fold);
+    const char *name = SHORT_TEXT("model.%d.fit", fold);
     const double *fit = NULL;
     if (!stream_find(stream, name) || stream_text(stream, "forecast.borrowed"))
         return STATUS_OK;
@@ -82,23 +83,21 @@ Status read_study_logs(const Stream *stream, PredictionSet *set) {
     TRY(cohort_read(stream, &cohort));
     TRY(join_study(stream, &cohort, set));
     for (int fold = 0; fold < set->fold_count; fold++) {
-        char name[TENSOR_NAME_SIZE];
-        snprintf(name, sizeof name, "log.%d", fold);
+        const char *name = SHORT_TEXT("log.%d", fold);
         const float *log = NULL;
         if (!stream_find(stream, name))
             continue;
         TRY(stream_get(stream, name, TYPE_F32, SHAPE(ANY_SIZE, LOG_COLUMN_COUNT), &log));
         TRY(claim_fold(stream, fold, set));
         set->folds[fold].log_rows = stream_length(stream, name);
-        TAKE(set->folds[fold].log, prediction_set_copy(set, log, tensor_bytes(stream_find(stream, name))));
+        TAKE(set->folds[fold].log, arena_copy(set->arena, log, tensor_bytes(stream_find(stream, name))));
     }
     return STATUS_OK;
 }
 
-static void row_traits(const Shard *shard, int index, Names facets, char fold[TENSOR_NAME_SIZE], Trait *traits) {
+static void row_traits(const Shard *shard, int index, Names facets, const char *fold, Trait *traits) {
     const Forecasts *f = &shard->forecasts;
     subject_traits(&shard->cohort, f->subject[index], facets, traits);
-    snprintf(fold, TENSOR_NAME_SIZE, "%d", f->fold[index]);
     if (f->fold[index] != NO_FOLD)
         traits[FOLD_FACET].word = fold;
     int horizon = names_find(facets, FACET_HORIZON), changed = names_find(facets, FACET_CHANGED);
@@ -114,8 +113,7 @@ static Status add_class_rows(const Shard *shard, int index, PredictionSet *set, 
     size_t first = (size_t)index * (size_t)classes;
     double probability[MAX_CLASSES];
     Trait traits[MAX_FACETS];
-    char fold[TENSOR_NAME_SIZE];
-    row_traits(shard, index, set->facets, fold, traits);
+    row_traits(shard, index, set->facets, SHORT_TEXT("%d", f->fold[index]), traits);
     Row row = {.item = {probability, set->has_sets ? f->in_set + first : NULL, f->uncertainty[index], f->truth[index],
                         .predicted = f->predicted[index] == NO_LABEL ? NO_PREDICTION : f->predicted[index]},
                .subject = shard->cohort.subjects.items[f->subject[index]],
@@ -140,6 +138,27 @@ static int visit_by(const Cohort *cohort, int subject, float month) {
     return visit;
 }
 
+double divided_value(const Cohort *cohort, int subject, int visit, int column) {
+    int divisor = column < cohort->variables.markers.count ? cohort->variables.divisor[column] : -1;
+    double value = cohort_value(cohort, visit, column);
+    for (; divisor >= 0 && visit >= cohort->offsets[subject]; visit--)
+        if (cohort_value(cohort, visit, divisor) > 0)
+            return value / cohort_value(cohort, visit, divisor);
+    return divisor < 0 ? value : NAN;
+}
+
+// One cell of 9999 can outweigh all other errors. It is scored all the same, or the truth would depend on the fold.
+static bool name_if_wild(const Shard *shard, int fold, int subject, int visit, int column) {
+    const Cohort *cohort = &shard->cohort;
+    Statistics robust = statistics_of_fold(shard->robust, &cohort->variables, fold);
+    double z = (divided_value(cohort, subject, visit, column) - robust.mean[column]) / robust.sd[column];
+    if (fabs(z) > robust.fence[column])
+        note("subject %s, month %g: %s of %g is far from the training values, yet is scored, as are any more like it",
+             cohort->subjects.items[subject], cohort->month[visit], column_name(&cohort->variables, column),
+             cohort_value(cohort, visit, column));
+    return fabs(z) > robust.fence[column];
+}
+
 static Status add_marker_rows(const Shard *shard, int index, PredictionSet *set, PredictionSet *baseline) {
     const Forecasts *f = &shard->forecasts;
     const Cohort *cohort = &shard->cohort;
@@ -158,6 +177,8 @@ static Status add_marker_rows(const Shard *shard, int index, PredictionSet *set,
                          f->month[index],
                          kept_as};
         TRY(prediction_set_add_marker_row(set, row));
+        if (f->fold[index] != NO_FOLD && f->fold[index] < shard->robust_folds && !shard->wild_named[marker])
+            shard->wild_named[marker] = name_if_wild(shard, f->fold[index], subject, visit, column);
         int last = cut;
         while (last >= cohort->offsets[subject] && isnan(cohort_value(cohort, last, column)))
             last--;
@@ -173,6 +194,7 @@ static Status find_markers(Arena *arena, Shard *shard) {
     Names markers = shard->forecasts.markers;
     ALLOC(arena, shard->column, markers.count);
     ALLOC(arena, shard->mean, markers.count);
+    ALLOC(arena, shard->wild_named, markers.count);
     for (int marker = 0; marker < markers.count; marker++) {
         int column = shard->column[marker] = column_find(&cohort->variables, markers.items[marker]), seen = 0;
         double sum = 0;
@@ -194,8 +216,11 @@ Status read_study_forecasts(const Stream *stream, bool with_markers, PredictionS
     TRY(join_study(stream, &shard.cohort, set));
     TRY(prediction_set_name_classes(set, f->classes, stream->source));
     TRY(find_markers(stream->arena, &shard));
+    shard.robust_folds = with_markers && scaling_has_choice(stream) ? stream_length(stream, "norm.mean") : 0;
+    if (shard.robust_folds > 0)
+        TRY(statistics_read_as(stream, SCALING_ROBUST, &shard.cohort.variables, shard.robust_folds, &shard.robust));
     if (set->sources.count == 1) {
-        TRY(prediction_set_copy_names(set, f->markers, &set->markers));
+        TRY(names_copy(set->arena, f->markers, &set->markers));
         set->has_uncertainty = true;
         set->has_sets = f->coverage > 0;
         set->intervals.aim = f->interval;

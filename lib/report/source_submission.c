@@ -71,21 +71,15 @@ static Status offer_row(SubmissionReader *submission) {
     return STATUS_OK;
 }
 
-// A volume is compared over ICV: the visit's, else the subject's latest earlier one. A study with no ICV holds
-// either the ratio, as D4 does, or a volume that cannot be compared.
+// A volume is compared over ICV. A study with none holds either the ratio, as D4 does, or a volume that cannot be
+// compared.
 static double observed_value(const Cohort *truth, int subject, int visit, int marker) {
     int column = names_find(truth->variables.markers, TADPOLE_MARKER_NAMES[marker]);
     if (column < 0)
         return NAN;
-    double value = cohort_value(truth, visit, column);
-    int divisor = truth->variables.divisor[column];
+    double value = divided_value(truth, subject, visit, column);
     bool is_volume = strcmp(TADPOLE_MARKER_NAMES[marker], TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker]) != 0;
-    if (divisor < 0)
-        return is_volume && value > 1 ? NAN : value;
-    for (; visit >= truth->offsets[subject]; visit--)
-        if (cohort_value(truth, visit, divisor) > 0)
-            return value / cohort_value(truth, visit, divisor);
-    return NAN;
+    return truth->variables.divisor[column] < 0 && is_volume && value > 1 ? NAN : value;
 }
 
 static Status add_visit(const SubmissionReader *submission, int subject, int visit, PredictionSet *set) {
@@ -147,7 +141,7 @@ static Status describe_prediction_set(const SubmissionReader *submission, const 
     for (int marker = 0; marker < TADPOLE_MARKERS; marker++)
         markers[marker] = TADPOLE_COLUMNS[TADPOLE_FIRST_MARKER + 3 * marker];
     set->intervals = (Intervals){.aim = TADPOLE_INTERVAL, .is_open = true};
-    TRY(prediction_set_copy_names(set, (Names){markers, TADPOLE_MARKERS}, &set->markers));
+    TRY(names_copy(set->arena, (Names){markers, TADPOLE_MARKERS}, &set->markers));
     return prediction_set_name_classes(set, classes, submission->table->name);
 }
 
@@ -159,10 +153,7 @@ Status read_submission(Table *table, const Cohort *truth, const char *truth_name
             TRY(table_require(table, TADPOLE_COLUMNS[column], &submission.columns[column]));
     ALLOC(table->arena, submission.nearest, truth->visit_count);
     TRY(roster_of_study(table->arena, truth->subjects, truth_name, &submission.subjects));
-    for (bool found = false;;) {
-        TRY(table_next(table, &found));
-        if (!found)
-            return add_visits(&submission, truth_name, set);
+    EACH_ROW (table)
         TRY(offer_row(&submission));
-    }
+    return add_visits(&submission, truth_name, set);
 }

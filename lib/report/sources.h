@@ -19,3 +19,5 @@ Status read_submission(Table *table, const Cohort *truth, const char *truth_name
 
 // The traits that a cohort gives a subject: for each facet that names a column, the first value observed.
 void subject_traits(const Cohort *cohort, int subject, Names facets, Trait traits[MAX_FACETS]);
+// A cell, over its divisor if it has one: the visit's, else the subject's latest earlier one.
+double divided_value(const Cohort *cohort, int subject, int visit, int column);

@@ -46,18 +46,6 @@ static Status add_bins(Sheet *sheet, const PredictionSet *set, Cases cases, Repo
     return STATUS_OK;
 }
 
-static Status add_reliability(Sheet *sheet, const PredictionSet *set, Cases cases) {
-    return add_bins(sheet, set, cases, REPORT_RELIABILITY);
-}
-
-static Status add_confidence(Sheet *sheet, const PredictionSet *set, Cases cases) {
-    return add_bins(sheet, set, cases, REPORT_CONFIDENCE);
-}
-
-static Status add_errors(Sheet *sheet, const PredictionSet *set, Cases cases) {
-    return add_bins(sheet, set, cases, REPORT_ERRORS);
-}
-
 static Status add_thresholds(Sheet *sheet, const PredictionSet *set, Cases cases) {
     Cases kept = cases;
     ALLOC(sheet->arena, kept.items, cases.count);
@@ -160,11 +148,11 @@ static Status add_training(Sheet *sheet, const PredictionSet *set, Cases cases) 
 
 static const struct {
     const char *columns;
-    Status (*add)(Sheet *sheet, const PredictionSet *set, Cases cases);
+    Status (*add)(Sheet *sheet, const PredictionSet *set, Cases cases); // NULL for a table of bins
 } TABLES[] = {
-    [REPORT_RELIABILITY] = {RELIABILITY_COLUMNS, add_reliability},
-    [REPORT_CONFIDENCE] = {CONFIDENCE_COLUMNS, add_confidence},
-    [REPORT_ERRORS] = {ERRORS_COLUMNS, add_errors},
+    [REPORT_RELIABILITY] = {RELIABILITY_COLUMNS, NULL},
+    [REPORT_CONFIDENCE] = {CONFIDENCE_COLUMNS, NULL},
+    [REPORT_ERRORS] = {ERRORS_COLUMNS, NULL},
     [REPORT_THRESHOLD] = {THRESHOLD_COLUMNS, add_thresholds},
     [REPORT_RISK] = {RISK_COLUMNS, add_risks},
     [REPORT_ROC] = {ROC_COLUMNS, add_roc},
@@ -178,7 +166,7 @@ Status tabulate_prediction_sets(Arena *arena, PredictionSets sets, Report report
     for (const PredictionSet *set = sets.items; set < sets.items + sets.count; set++) {
         Cases cases;
         TRY(prediction_set_cases(arena, set, NULL, 0, &cases));
-        TRY(TABLES[report].add(sheet, set, cases));
+        TRY(TABLES[report].add ? TABLES[report].add(sheet, set, cases) : add_bins(sheet, set, cases, report));
     }
     if (report == REPORT_TRAINING && sheet->count == (size_t)sheet->columns.count)
         return FAIL(STATUS_BAD_DATA, "%s: there is no training log; run ern-train first, with a preset that has epochs",

@@ -28,8 +28,8 @@ Status layout_choose_metrics(Arena *arena, Names names, Layout *layout) {
     for (int i = 0; i < names.count; i++) {
         int metric = names_find(known, names.items[i]);
         if (metric < 0)
-            return FAIL(STATUS_USAGE, "--metrics: there is no metric \"%s\"; the nearest is %s", names.items[i],
-                        names_nearest(known, names.items[i]));
+            return FAIL(STATUS_USAGE, "--metrics: there is no metric \"%s\"%s (see ern-metrics(1))", names.items[i],
+                        names_suggest(known, names.items[i], "", ""));
         if (names_find(names, names.items[i]) == i)
             layout->metrics[layout->metric_count++] = metric;
     }
@@ -57,13 +57,11 @@ static bool is_shown(const Result *result, const Layout *layout) {
 }
 
 static Status select_results(Arena *arena, const Result *results, const Layout *layout, ResultSelection *selection) {
-    int count = 0;
-    for (const Result *result = results; result; result = result->next)
-        count++;
-    ALLOC(arena, selection->items, count);
-    for (const Result *result = results; result; result = result->next)
+    for (const Result *result = results; result; result = result->next) {
+        RESERVE(arena, selection->items, selection->count + 1);
         if (is_shown(result, layout))
             selection->items[selection->count++] = result;
+    }
     if (selection->count == 0)
         return FAIL(STATUS_USAGE, "no group has any of these metrics; check --groups and --metrics against --by");
     return STATUS_OK;
@@ -139,14 +137,13 @@ static Status add_group_rows(Sheet *sheet, const char *group, const Result **row
 
 static Status tabulate_side_by_side(Arena *arena, PredictionSets sets, ResultSelection selection, const Layout *layout,
                                     Sheet *sheet) {
-    Names columns = {.count = 2 + sets.count};
+    Names columns = {0};
     const Result **row = NULL;
-    ALLOC(arena, columns.items, columns.count);
     ALLOC(arena, row, sets.count);
-    columns.items[0] = "group";
-    columns.items[1] = "metric";
+    TRY(names_append(arena, &columns, "group"));
+    TRY(names_append(arena, &columns, "metric"));
     for (int model = 0; model < sets.count; model++)
-        columns.items[2 + model] = sets.items[model].name;
+        TRY(names_append(arena, &columns, sets.items[model].name));
     TRY(sheet_create(arena, columns, sheet));
     for (int first = 0; first < selection.count; first++) {
         if (!selection.items[first])

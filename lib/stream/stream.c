@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/numbers.h"
+#include "base/validate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +50,7 @@ Status stream_set_text(Stream *stream, const char *key, const char *text) {
 
 Status stream_number(const Stream *stream, const char *key, double least, double most, double *value) {
     const char *text = stream_text(stream, key);
-    if (!text || !number_parse(text, value) || *value < least || *value > most)
+    if (!text || validate_number(text, (NumberRange){least, most, false}, value) != STATUS_OK)
         return STREAM_INVALID(stream, "%s is not a number from %g to %g", key, least, most);
     return STATUS_OK;
 }
@@ -127,25 +128,12 @@ int stream_length(const Stream *stream, const char *name) {
     return tensor && tensor->shape.rank > 0 ? (int)tensor->shape.sizes[0] : 0;
 }
 
-static Status make_room(Stream *stream) {
-    if (stream->tensor_count < stream->tensor_capacity)
-        return STATUS_OK;
-    Tensor *larger = NULL;
-    int capacity = 2 * stream->tensor_capacity + 32;
-    ALLOC(stream->arena, larger, capacity);
-    for (int i = 0; i < stream->tensor_count; i++)
-        larger[i] = stream->tensors[i];
-    stream->tensors = larger;
-    stream->tensor_capacity = capacity;
-    return STATUS_OK;
-}
-
 Status stream_put(Stream *stream, const char *name, TensorType type, Shape shape, const void *data) {
     Tensor tensor = {NULL, type, shape, (void *)data};
     TAKE(tensor.name, arena_printf(stream->arena, "%s", name));
     int at = tensor_position(stream, name);
     if (!stream_find(stream, name)) {
-        TRY(make_room(stream));
+        RESERVE(stream->arena, stream->tensors, stream->tensor_count + 1);
         memmove(stream->tensors + at + 1, stream->tensors + at, (size_t)(stream->tensor_count++ - at) * sizeof tensor);
     }
     stream->tensors[at] = tensor;

@@ -29,7 +29,7 @@ typedef struct {
     const char *source; // for messages
     struct json_t *metadata;
     Tensor *tensors;
-    int tensor_count, tensor_capacity;
+    int tensor_count;
 } Stream;
 
 // `kind` is "study", "model" or "checkpoint".

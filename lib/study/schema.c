@@ -53,7 +53,7 @@ static Status check_keys(Node node, const char *allowed) {
     TRY(names_split(node.arena, allowed, ' ', &known));
     json_object_foreach (node.json, key, value)
         if (names_find(known, key) < 0)
-            return WRONG(node, "has no setting \"%s\"; the nearest is \"%s\"", key, names_nearest(known, key));
+            return WRONG(node, "has no setting \"%s\"%s", key, names_suggest(known, key, "\"", "\""));
     return STATUS_OK;
 }
 
@@ -69,12 +69,8 @@ static Status take_flag(Node node, bool *flag) {
 
 // The index of the word, or -1 if the node is absent.
 static Status take_among(Node node, Names choices, int *choice) {
-    const char *list = NULL;
     *choice = json_is_string(node.json) ? names_find(choices, json_string_value(node.json)) : -1;
-    if (!node.json || *choice >= 0)
-        return STATUS_OK;
-    TAKE(list, names_join(node.arena, choices, ", "));
-    return WRONG(node, "must be one of %s", list);
+    return !node.json || *choice >= 0 ? STATUS_OK : WRONG(node, "must be one of %s", names_listed(choices));
 }
 
 static Status take_choice(Node node, const char *words, int *choice) {
@@ -83,20 +79,19 @@ static Status take_choice(Node node, const char *words, int *choice) {
     return take_among(node, choices, choice);
 }
 
-// A list, or one name alone.
+// A list, or one name alone. `names` starts empty.
 static Status take_names(Node node, int least, int most, Names *names) {
     bool listed = json_is_array(node.json);
     int count = listed ? (int)json_array_size(node.json) : node.json != NULL;
     if (count < least || count > most)
         return WRONG(node, "must have from %d to %d names", least, most);
-    ALLOC(node.arena, names->items, count);
-    for (names->count = 0; names->count < count; names->count++) {
+    while (names->count < count) {
         const char *name = json_string_value(listed ? json_array_get(node.json, (size_t)names->count) : node.json);
         if (!name || !*name)
             return WRONG(node, "must hold names, as text that is not empty");
         if (names_find(*names, name) >= 0)
             return WRONG(node, "has \"%s\" twice", name);
-        names->items[names->count] = name;
+        TRY(names_append(node.arena, names, name));
     }
     return STATUS_OK;
 }
@@ -180,13 +175,10 @@ static Status take_derivation(Node node, Field *field) {
         return STATUS_OK;
     if (born.json && (alleles.json || !field->age))
         return WRONG(born, "belongs to an age");
-    Names sources, all = {.count = field->direct};
+    Names sources = {0};
     TRY(take_names(born.json ? born : alleles, 1, MAX_ALTERNATIVES - field->direct, &sources));
-    ALLOC(node.arena, all.items, MAX_ALTERNATIVES);
-    memcpy(all.items, field->columns.items, (size_t)all.count * sizeof *all.items);
     for (int i = 0; i < sources.count; i++)
-        all.items[all.count++] = sources.items[i];
-    field->columns = all;
+        TRY(names_append(node.arena, &field->columns, sources.items[i]));
     field->derivation = born.json ? DERIVED_FROM_BIRTH : DERIVED_FROM_ALLELES;
     return STATUS_OK;
 }

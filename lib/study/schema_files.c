@@ -56,10 +56,9 @@ static Status open_schema(Arena *arena, const char *name, const char *beside, In
     if (input_open(arena, path, input) == STATUS_OK)
         return STATUS_OK;
     Names installed;
-    const char *list = NULL;
     TRY(schema_installed(arena, &installed));
-    TAKE(list, names_join(arena, installed, ", "));
-    return FAIL(STATUS_USAGE, "there is no schema \"%s\"; name a .json file, or one of %s", name, list);
+    return FAIL(STATUS_USAGE, "there is no schema \"%s\"; name a .json file, or one of %s", name,
+                names_listed(installed));
 }
 
 typedef struct {

@@ -1,9 +1,8 @@
-// Cells as text, numbers and identifiers.
+// Cells as numbers, words and identifiers.
 #include "base/numbers.h"
 #include "base/unicode.h"
 #include "table/rows.h"
 #include "table/spelling.h"
-#include "table/write.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,13 +10,6 @@
 static const double LARGEST_EXACT = 1e15;
 // A spreadsheet shows whole numbers in full up to the first. So few digits as the second are no sign of rounding.
 enum { SPREADSHEET_DIGITS = 11, ROUND_DIGITS = 2 };
-
-const char *table_text(const Table *table, int column) {
-    if (column < 0)
-        return "";
-    const char *text = rows_cell(table->rows, column);
-    return text + (*text == '\'' && table_text_needs_guard(text + 1));
-}
 
 bool table_is_missing(const char *text) {
     static const char *const WORDS[] = {"", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "."};

@@ -34,10 +34,6 @@ static void close_zipped(void *zipped) {
     gzclose(zipped);
 }
 
-static void close_unzipped(void *file) {
-    fclose(file);
-}
-
 static Status read_failure(Input input) {
     if (errno == EBADMSG)
         return FAIL(STATUS_BAD_DATA, "%s: the gzip file is cut short or damaged; fetch it again", input.name);
@@ -62,7 +58,7 @@ Status input_unzip(Arena *arena, Input *input) {
     if (!(input->file = fopencookie(zipped, "r", (cookie_io_functions_t){.read = read_unzipped})))
         return FAIL(STATUS_FAILURE, "out of memory");
     setvbuf(input->file, buffer, _IOFBF, UNZIP_BYTES);
-    return arena_defer(arena, close_unzipped, input->file);
+    return arena_defer(arena, close_file, input->file);
 }
 
 static Status refuse_by_name(const char *name) {

@@ -64,30 +64,21 @@ Status roster_of_study(Arena *arena, Names subjects, const char *file, Roster **
     return roster_open(arena, mentions, subjects.count, opened);
 }
 
-static const char *place_of(Arena *arena, Mention mention) {
-    return mention.line ? arena_printf(arena, "%s:%d", mention.file, mention.line) : mention.file;
-}
+#define PLACE_OF(mention) (mention).file, (mention).line ? SHORT_TEXT(":%d", (mention).line) : ""
 
 static Status refuse_pair(Mention one, Mention other, const char *cause) {
-    SCOPED_ARENA(scratch);
-    const char *here = NULL, *there = NULL;
-    TAKE(here, place_of(&scratch, one));
-    TAKE(there, place_of(&scratch, other));
     return FAIL(
         STATUS_BAD_DATA,
-        "%s: subject \"%.80s\" and \"%.80s\" of %s %s; spell them alike if they are one person, or else rename one",
-        here, one.text, other.text, there, cause);
+        "%s%s: subject \"%.80s\" and \"%.80s\" of %s%s %s; spell them alike if they are one person, or else rename one",
+        PLACE_OF(one), one.text, other.text, PLACE_OF(other), cause);
 }
 
 // Only a stream that was written without these checks can have both.
 static Status refuse_either(Mention mention, Mention one, Mention other) {
-    SCOPED_ARENA(scratch);
-    const char *here = NULL;
-    TAKE(here, place_of(&scratch, mention));
     return FAIL(STATUS_BAD_DATA,
-                "%s: could mean either of the subjects \"%.80s\" and \"%.80s\" of %s, which differ only in their "
+                "%s%s: could mean either of the subjects \"%.80s\" and \"%.80s\" of %s, which differ only in their "
                 "Unicode spelling; run adni-clean on its table again",
-                here, one.text, other.text, one.file);
+                PLACE_OF(mention), one.text, other.text, one.file);
 }
 
 Status roster_find(Roster *roster, Mention mention, int *subject) {

@@ -2,6 +2,7 @@
 #include "base/unicode.h"
 #include "table/rows.h"
 #include "table/spelling.h"
+#include "table/write.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static inline bool letters_match(const char **a, const char **b) {
     for (;; ++*a, ++*b) {
         *a = skip_punctuation(*a);
         *b = skip_punctuation(*b);
-        if (tolower((unsigned char)**a) != tolower((unsigned char)**b))
+        if (!same_letter(**a, **b))
             return false;
         if (!**a)
             return true;
@@ -128,6 +129,13 @@ static Status next_filled_row(Table *table, bool *found) {
     }
 }
 
+const char *table_text(const Table *table, int column) {
+    if (column < 0)
+        return "";
+    const char *text = rows_cell(table->rows, column);
+    return text + (*text == '\'' && table_text_needs_guard(text + 1));
+}
+
 static Status read_header(Table *table, int line) {
     for (bool found = false;;) {
         TRY(next_filled_row(table, &found));
@@ -198,7 +206,7 @@ Status table_find(const Table *table, const char *name, int *column) {
 Status table_require(const Table *table, const char *name, int *column) {
     TRY(table_find(table, name, column));
     if (*column < 0)
-        return FAIL(STATUS_BAD_DATA, "%s:%d: there is no column \"%s\"; the nearest is \"%.80s\"", table->name,
-                    table->header_line, name, names_nearest(table->header, name));
+        return FAIL(STATUS_BAD_DATA, "%s:%d: there is no column \"%s\"%s", table->name, table->header_line, name,
+                    names_suggest(table->header, name, "\"", "\""));
     return STATUS_OK;
 }

@@ -46,6 +46,12 @@ Status table_open(Arena *arena, Input input, TableHints hints, Table **opened);
 
 // Moves to the next row that is not empty. A row with more or fewer cells than the header is an error.
 Status table_next(Table *table, bool *found);
+// A loop over the rows that are left, which returns from its function at a fault.
+#define EACH_ROW(table)                                                                                                \
+    for (bool found_ = true; ({                                                                                        \
+             TRY(table_next(table, &found_));                                                                          \
+             found_;                                                                                                   \
+         });)
 
 // Whether two names differ only in Unicode spelling, letter case, spaces and . _ - /
 bool table_names_match(const char *a, const char *b);

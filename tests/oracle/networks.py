@@ -66,6 +66,9 @@ class Trial:
         work = [(batch, epoch) for epoch in range(1, case.epochs + 1) for batch in self.batches(epoch)]
         for step, (batch, epoch) in enumerate(work, 1):
             self.backward(batch, epoch, step)
+            # A Gaussian prior on the weights, whose log density is spread over the subjects.
+            if hasattr(case, "prior"):
+                (case.prior / case.subjects / 2 * sum(p.square().sum() for p in parameters.values())).backward()
             optimiser.step()
             average = {name: torch.lerp(parameters[name].detach(), old, case.average) for name, old in average.items()}
         for name, parameter in parameters.items():

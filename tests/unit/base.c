@@ -57,6 +57,9 @@ static void names_split_join_and_suggest(void **state) {
     assert_int_equal(names_find(names, "mmse"), -1);
     assert_string_equal(names_nearest(names, "hipocampus"), "Hippocampus");
     assert_string_equal(names_nearest(names, "mmse"), "MMSE");
+    assert_string_equal(names_nearest(names, "MSME"), "MMSE");
+    assert_string_equal(names_suggest(names, "hippo", "<", ">"), "; the nearest is <Hippocampus>");
+    assert_string_equal(names_suggest(names, "MoCA", "<", ">"), "");
     SUCCEEDS(names_split(&arena, "", ',', &names));
     assert_int_equal(names.count, 0);
     assert_null(names_nearest(names, "any"));
@@ -122,8 +125,27 @@ static void every_order_of_a_shuffle_is_as_likely(void **state) {
             assert_in_range(seen[first][second], first == second ? 0 : 880, first == second ? 0 : 1120);
 }
 
+static void arrays_and_copies_outlast_their_growth(void **state) {
+    (void)state;
+    SCOPED_ARENA(arena);
+    Names first = {0}, second = {0};
+    char text[32];
+    for (int i = 0; i < 20000; i++) {
+        snprintf(text, sizeof text, "name %d", i);
+        SUCCEEDS(names_append(&arena, &first, arena_copy_text(&arena, text)));
+        SUCCEEDS(names_append(&arena, &second, arena_printf(&arena, "%s", text)));
+    }
+    assert_true(names_equal(first, second));
+    assert_string_equal(first.items[19999], "name 19999");
+    const char *large = arena_copy(&arena, NULL, 1 << 20);
+    assert_true(large && (uintptr_t)large % sizeof(double) == 0 && large[(1 << 20) - 1] == 0);
+    assert_null(arena_reserve(&arena, first.items, SIZE_MAX / 2, sizeof *first.items));
+    assert_string_equal(first.items[0], "name 0");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(arrays_and_copies_outlast_their_growth),
         cmocka_unit_test(an_arena_releases_newest_first_and_once),
         cmocka_unit_test(memory_is_zeroed_aligned_and_checked_for_overflow),
         cmocka_unit_test(a_failure_can_wrap_the_one_before),

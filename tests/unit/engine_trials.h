@@ -28,6 +28,7 @@ static inline Status trial_open(Trial *trial, EngineOpen *open, int threads, boo
         EngineModel *model = &trial->models[i];
         networks[i] = c->network;
         networks[i].settings.decay = decays ? c->settings.decay : 0;
+        networks[i].settings.prior = decays ? c->settings.prior : 0;
         *model = (EngineModel){&networks[i], &c->data, &c->data, NULL};
         ALLOC(trial->arena, model->state, STATE_ARRAYS * c->network.weight_count);
         for (int array = STATE_WEIGHTS; array <= forecast_array(model); array++)

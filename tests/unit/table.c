@@ -10,10 +10,6 @@
 
 enum { TRIALS = 20000 };
 
-static void close_file(void *file) {
-    fclose(file);
-}
-
 static Status first_row(Arena *arena, const char *text, Table **table) {
     Input input = {fmemopen((void *)text, strlen(text), "rb"), "t.csv"};
     bool found = false;
