@@ -1,12 +1,14 @@
-# Checks that a folder of lib includes only itself and earlier layers, and that each library stays in its folder.
+# Checks that a folder of lib includes only itself and earlier layers, that each library stays in its folder, and that
+# the kinds of forecaster stay behind their table.
 
 BEGIN {
-    count = split("base stream,table study metrics report plot network cpu,cuda device train forecast clean,prepare,sim cli", layers, " ")
+    count = split("base stream,table study metrics report plot network cpu,cuda device forecaster ensemble model forecast,train clean,prepare,sim cli", layers, " ")
     for (rank = 1; rank <= count; rank++)
         for (i = split(layers[rank], folders, ","); i > 0; i--)
             layer[folders[i]] = rank
     owner["utf8proc.h"] = "base"
     owner["csv.h"] = owner["zlib.h"] = owner["iconv.h"] = "table"
+    owner["linear.h"] = "forecaster"
     owner["cblas.h"] = "cpu"
     owner["cuda_runtime.h"] = owner["cublas_v2.h"] = "cuda"
 }
@@ -30,6 +32,10 @@ $1 == "#include" {
         refuse("lib/" folder " may not include lib/" used ", which is not an earlier layer")
     if ((used in owner) && owner[used] != folder)
         refuse("only lib/" owner[used] " may include " used)
+}
+
+/[=!]= METHOD_|case METHOD_|kind == &/ && folder != "network" && folder != "forecaster" {
+    refuse("only lib/network and lib/forecaster may ask which kind of forecaster this is")
 }
 
 END { exit failed }

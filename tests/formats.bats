@@ -47,6 +47,14 @@ agrees() {
     done
 }
 
+@test "a study keeps version 1 until its models are replaced" {
+    ern-predict "$FILES/v1-study.st" -o passed.st
+    grep -q '"version":"1"' passed.st
+    ern-predict --format csv passed.st | agrees "$FILES/v1-study.csv"
+    ern-train --preset constant passed.st -o trained.st
+    grep -q '"version":"2"' trained.st
+}
+
 @test "a checkpoint of version 1 resumes, and ends as the unbroken run did" {
     cp "$FILES/v1.ckpt" run.ckpt
     run -0 ern-train --preset paper --hidden 4 --head 4 --step 6 --epochs 4 --rate 0.02 --checkpoint run.ckpt \
@@ -65,13 +73,13 @@ rewritten() {
 
 @test "what a newer version wrote is said to be that, and what is wrong is not" {
     adni-clean "$FILES/patient.csv" -o patient.st
-    for change in cost=1/zest=1 cell=fastgrnn/cell=mambarnn layers=1/layers=9 '"version":"1"/"version":"2"' \
+    for change in cost=1/zest=1 cell=fastgrnn/cell=mambarnn layers=1/layers=9 '"version":"1"/"version":"3"' \
         '"stage"/"death"' '"fill.method":"model"/"fill.method":"mices"'; do
         rewritten v1-model.ern "${change%/*}" "${change#*/}" >newer.ern
         refuses 65 "a newer version of taern wrote it" ern-predict -m newer.ern patient.st
     done
     rewritten v1-model.ern layers=1 layers=x >wrong.ern
     refuses 65 "invalid stream" ern-predict -m wrong.ern patient.st
-    rewritten v1.ckpt '"version":"1"' '"version":"2"' >newer.ckpt
+    rewritten v1.ckpt '"version":"1"' '"version":"3"' >newer.ckpt
     refuses 65 "a newer version of taern wrote it" ern-train --epochs 1 --checkpoint newer.ckpt "$FILES/v1-study.st"
 }

@@ -25,6 +25,19 @@ training_log() {
     done
 }
 
+@test "presets joined by + are averaged, take their own flags, and go into one model file" {
+    run -0 ern-train --preset default+svm+constant "${TINY[@]}" --cost 2 "$STUDY" -o mixed.st
+    [[ $output != *ignored* ]]
+    contains "$(adni-dump info mixed.st)" "cost=2"
+    adni-dump model --fold 0 mixed.st -o mixed.ern
+    ern-predict mixed.st -o own.st
+    between "$(score brier default+svm+constant <own.st)" 0 0.6
+    tidy_study "$TABLE" | ern-predict -m mixed.ern --months 1 --format csv >new.csv
+    equal "$(wc -l <new.csv)" 121
+    refuses 2 "cannot be averaged" ern-train --preset default+filler "$STUDY"
+    refuses 2 "is not one of" ern-train --preset default+ "$STUDY"
+}
+
 @test "the default, the paper's network and the SVM learn" {
     tidy_table 500 | tidy_study | adni-split --folds 2 | adni-norm | adni-fill --epochs 10 -o large.st
     ern-train --epochs 20 large.st | ern-predict -o default.st

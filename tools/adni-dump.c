@@ -1,8 +1,8 @@
 #include "cli/options.h"
+#include "model/model.h"
 #include "report/describe.h"
 #include "report/listing.h"
 #include "stream/safetensors.h"
-#include "train/model_file.h"
 
 #define PARTS "info|visits|plan|model|demographics|missing"
 

@@ -1,4 +1,4 @@
-#include "cli/training.h"
+#include "cli/device.h"
 #include "forecast/csv.h"
 #include "forecast/output.h"
 #include "stream/safetensors.h"
@@ -47,7 +47,10 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(stream_load(arena, operands.items[0], "study", &stream));
     TRY(predictor_open(arena, stream, model_path, &settings, &predictor));
     if (attention) {
-        TRY(csv_write_attention(output->file, &predictor));
+        float *weights = NULL;
+        int32_t *folds = NULL;
+        TRY(predict_attention(arena, &predictor, &weights, &folds));
+        csv_write_attention(output->file, &predictor.study.cohort, weights, folds);
         return output_commit(output);
     }
     if (shape.months && (predictor.tests || predictor.models->task.task == TASK_CONVERT))

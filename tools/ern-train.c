@@ -18,7 +18,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     Progress progress = {.save_every = 60, .time_limit = INFINITY};
     TAKE(presets, preset_names(arena));
     const Option options[] = {
-        {"preset", OPTION_TEXT, &preset, presets, .help = "the method and its settings, which flags then change"},
+        {"preset", OPTION_TEXT, &preset, presets,
+         .help = "the method and its settings, which flags then change; A+B averages two"},
         {"name", OPTION_TEXT, &experiment.name, "NAME", .help = "what scores call the model (default the preset)"},
         {"fold", OPTION_INTEGER, &experiment.fold, "K", "train only this fold, from 0", .most = MAX_FOLDS - 1},
         {"search", OPTION_INTEGER, &trials, "N", "try N settings, and keep each fold's best", .least = 1, .most = 1000},
@@ -47,8 +48,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     experiment.seed = (uint64_t)seed;
     experiment.callback = supervise_from_terminal(&progress, checkpoint);
     trials = trials ? trials : ranges.count ? DEFAULT_TRIALS : 1;
-    TRY(choose_settings(arena, preset, texts, &experiment.settings, &given));
-    TRY(search_plan(arena, trials, ranges, &experiment.settings, given, &experiment.search));
+    TRY(choose_settings(arena, preset, texts, &experiment.preset, &given));
+    TRY(search_plan(arena, trials, ranges, &experiment.preset, given, &experiment.search));
     TRY(hardware_settle(&experiment.hardware));
 
     Output *output = NULL;
@@ -57,11 +58,12 @@ static Status run(Arena *arena, int argc, char **argv) {
         TRY(checkpoint_lock(arena, checkpoint));
     TRY(stream_open_output(arena, path, &output));
     TRY(study_load(arena, operands.items[0], STAGE_FILLED, &study));
-    TRY(fill_rescale(arena, &study, (Scaling)experiment.settings.scaling, experiment.hardware));
-    experiment.settings.scaling = (int)scaling_in_use(study.stream);
+    TRY(fill_rescale(arena, &study, (Scaling)experiment.preset.components->scaling, experiment.hardware));
+    for (int c = 0; c < experiment.preset.count; c++)
+        experiment.preset.components[c].scaling = (int)scaling_in_use(study.stream);
     TRY(experiment_run(arena, &study, &experiment));
     TRY(stream_write(study.stream, output));
-    if (checkpoint && settings_use_network(&experiment.settings))
+    if (checkpoint && preset_user(&experiment.preset, setting_find("epochs")))
         unlink(checkpoint);
     return STATUS_OK;
 }

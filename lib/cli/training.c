@@ -8,11 +8,6 @@
 
 static volatile sig_atomic_t asked_to_stop;
 
-Option device_option(Hardware *hardware) {
-    return (Option){"device", OPTION_CHOICE, &hardware->device, DEVICE_NAMES,
-                    .help = "where networks run (default auto)"};
-}
-
 Status add_setting_options(Arena *arena, Command *command, Names left_out, const char ***texts) {
     Option *options = NULL;
     ALLOC(arena, options, command->option_count + SETTING_COUNT);
@@ -26,17 +21,15 @@ Status add_setting_options(Arena *arena, Command *command, Names left_out, const
     return STATUS_OK;
 }
 
-Status choose_settings(Arena *arena, const char *preset, const char **texts, Settings *settings, Names *given) {
-    TRY(settings_preset(preset, settings));
+Status choose_settings(Arena *arena, const char *preset, const char **texts, Preset *settings, Names *given) {
+    TRY(preset_find(preset, settings));
     *given = (Names){0};
     ALLOC(arena, given->items, SETTING_COUNT);
     for (int i = 0; i < SETTING_COUNT; i++) {
         if (!texts[i])
             continue;
-        Settings ignored = {0};
-        bool applies = SETTINGS[i].methods & 1U << settings->method;
-        TRY(setting_parse(&SETTINGS[i], texts[i], applies ? settings : &ignored));
-        if (!applies)
+        TRY(preset_parse(settings, &SETTINGS[i], texts[i]));
+        if (!preset_user(settings, &SETTINGS[i]))
             note("--%s means nothing to the preset %s, and is ignored", SETTINGS[i].name, preset);
         given->items[given->count++] = SETTINGS[i].name;
     }

@@ -1,16 +1,15 @@
 // The command line of the tools that train: a flag for every setting, progress, and stopping on a signal.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/device.h"
 #include "train/trainer.h"
-
-Option device_option(Hardware *hardware);
 
 // Adds an option for each setting but those left out. `texts` gets what was typed, by the setting's index.
 Status add_setting_options(Arena *arena, Command *command, Names left_out, const char ***texts);
 
-// Applies what was typed over a preset. A flag that means nothing to it is ignored with a note. `given` names them.
-Status choose_settings(Arena *arena, const char *preset, const char **texts, Settings *settings, Names *given);
+// Applies what was typed over each component of a preset. A flag that means nothing to any is ignored with a note.
+// `given` names them.
+Status choose_settings(Arena *arena, const char *preset, const char **texts, Preset *settings, Names *given);
 
 typedef struct {
     double save_every, time_limit; // in seconds

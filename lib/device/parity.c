@@ -77,8 +77,8 @@ static Status compare(const char *what, const char *name, const float *actual, c
     if (error <= TOLERANCE * size || !isfinite(distance(expected, NULL, count)))
         return STATUS_OK;
     return FAIL(STATUS_FAILURE,
-                "--device cuda: the card disagrees with the CPU on %s%s (relative error %.2g, limit %g); use --device "
-                "cpu, and report this with the card's name",
+                "--device cuda: the GPU disagrees with the CPU on %s%s (relative error %.2g, limit %g); use --device "
+                "cpu, and report this with the GPU's name",
                 what, name, error / size, TOLERANCE);
 }
 

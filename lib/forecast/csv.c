@@ -1,6 +1,7 @@
 #include "forecast/csv.h"
 
 #include "base/numbers.h"
+#include "base/portable.h"
 #include "table/write.h"
 
 #include <math.h>
@@ -96,41 +97,7 @@ Status csv_write_rows(FILE *file, const Cohort *cohort, const Forecasts *forecas
     return failures ? FAIL(STATUS_FAILURE, "out of memory") : STATUS_OK;
 }
 
-// `weights` and `folds` are by the cohort's visits.
-static Status weigh_visits(const Predictor *predictor, int index, float *weights, int32_t *folds) {
-    SCOPED_ARENA(scratch);
-    const Cohort *cohort = &predictor->study.cohort;
-    const Forecaster *forecaster = &predictor->models[index].forecaster;
-    if (!forecaster->network || !forecaster->settings.attention)
-        return FAIL(STATUS_USAGE, "--attention: the model %s has no attention", predictor->models[index].name);
-    View view;
-    Queries queries;
-    Outputs outputs = {0};
-    float *now = NULL;
-    TRY(predictor_view(&scratch, predictor, index, 0, cohort->subjects.count, &view));
-    ALLOC(&scratch, now, view.subject_count);
-    ALLOC(&scratch, outputs.attention, view.row_count);
-    TRY(queries_at_horizons(&scratch, &view, now, 1, &queries));
-    TRY(forecaster_predict(&scratch, forecaster, &view, &queries, NULL, predictor->settings.hardware, &outputs));
-    for (int subject = 0; subject < view.subject_count; subject++)
-        for (int i = 0, visit = cohort->offsets[view.subject[subject]]; i < view.cut[subject]; i++, visit++) {
-            weights[visit] = outputs.attention[view.offsets[subject] + i];
-            folds[visit] = predictor->tests ? predictor->folds[index] : NO_FOLD;
-        }
-    return STATUS_OK;
-}
-
-Status csv_write_attention(FILE *file, const Predictor *predictor) {
-    SCOPED_ARENA(scratch);
-    const Cohort *cohort = &predictor->study.cohort;
-    float *weights = NULL;
-    int32_t *folds = NULL;
-    ALLOC(&scratch, weights, cohort->visit_count);
-    ALLOC(&scratch, folds, cohort->visit_count);
-    for (int visit = 0; visit < cohort->visit_count; visit++)
-        weights[visit] = NAN;
-    for (int index = 0; index < predictor->fold_count; index++)
-        TRY(weigh_visits(predictor, index, weights, folds));
+void csv_write_attention(FILE *file, const Cohort *cohort, const float *weights, const int32_t *folds) {
     fputs("subject,fold,month,weight\n", file);
     for (int subject = 0; subject < cohort->subjects.count; subject++)
         for (int visit = cohort->offsets[subject]; visit < cohort->offsets[subject + 1] && !isnan(weights[visit]);
@@ -139,5 +106,4 @@ Status csv_write_attention(FILE *file, const Predictor *predictor) {
             write_numbers(file, (float[]){fold_number(folds[visit]), cohort->month[visit], weights[visit]}, 3);
             putc('\n', file);
         }
-    return STATUS_OK;
 }

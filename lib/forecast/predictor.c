@@ -1,6 +1,8 @@
 #include "forecast/predictor.h"
 
-#include "train/align.h"
+#include "model/align.h"
+
+#include <math.h>
 
 static bool has_test_subjects(const Study *study) {
     for (int fold = 0; fold < study->plan.folds; fold++)
@@ -39,11 +41,6 @@ static Status open_borrowed(Arena *arena, const Study *given, const char *path, 
     return STATUS_OK;
 }
 
-// Whether the study's own imputed values are not those that these forecasts need.
-static bool refills(const Predictor *predictor) {
-    return predictor->borrowed || !predictor->tests;
-}
-
 static Status open_own(Stream *stream, Predictor *predictor) {
     if (!stream_text(stream, "model.name"))
         return FAIL(STATUS_BAD_DATA, "%s: the study has no model; run ern-train first, or give one with -m",
@@ -56,7 +53,12 @@ static Status open_own(Stream *stream, Predictor *predictor) {
         }
     if (predictor->fold_count == 0)
         return STREAM_INVALID(stream, "none of its folds has a model");
-    if (refills(predictor))
+    // Stored values stop at a validation subject's cut if they look ahead, and leave out unused subjects.
+    const Study *study = &predictor->study;
+    predictor->imputes =
+        !predictor->tests && (!fill_is_causal(study->imputed.method) ||
+                              plan_count(&study->plan, &study->cohort, predictor->folds[0], ROLE_UNUSED) > 0);
+    if (predictor->imputes)
         predictor->study.imputed = (ImputedValues){0};
     return STATUS_OK;
 }
@@ -78,7 +80,8 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
                       Predictor *predictor) {
     Study given;
     TRY(study_read(study, STAGE_CLEANED, &given));
-    *predictor = (Predictor){.tests = has_test_subjects(&given), .borrowed = model_path != NULL, .settings = *settings};
+    *predictor = (Predictor){
+        .tests = has_test_subjects(&given), .borrowed = model_path != NULL, .imputes = true, .settings = *settings};
     ALLOC(arena, predictor->folds, study_folds(&given));
     ALLOC(arena, predictor->models, study_folds(&given));
     TRY(model_path ? open_borrowed(arena, &given, model_path, predictor) : open_own(study, predictor));
@@ -87,13 +90,14 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
     return STATUS_OK;
 }
 
-Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
+// Of the fold at `index` among the predictor's, with only the subjects from `first` to before `end`.
+static Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
     const Model *model = &predictor->models[index];
     TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
                         predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
-    if (refills(predictor))
-        TRY(imputer_apply(&model->imputer, view, predictor->settings.hardware));
-    forecaster_prepare_view(&model->forecaster.settings, model->imputer.method, view);
+    for (int c = 0; predictor->imputes && c < model->ensemble.count; c++)
+        if (forecaster_reads(&model->ensemble.components[c], model->imputer.method))
+            return imputer_apply(&model->imputer, view, predictor->settings.hardware);
     return STATUS_OK;
 }
 
@@ -129,11 +133,11 @@ static Status predict_fold(const Predictor *predictor, int index, const int32_t 
         first_row[i] = subject_row[view.subject[i]];
     TRY(forecast_rows(&predictor->models[index], &view, &queries, &predictor->settings, first_row, forecasts));
     for (int i = 0; i < view.subject_count; i++) {
-        int subject = view.subject[i], visit = study->cohort.offsets[subject] + view.cut[i];
-        for (int row = subject_row[subject]; row < subject_row[subject + 1]; row++, visit++) {
+        int subject = view.subject[i], shift = study->cohort.offsets[subject] - view.offsets[i];
+        for (int row = first_row[i], q = queries.first[i]; q < queries.first[i + 1]; row++, q++) {
             forecasts->fold[row] = predictor->folds[index];
-            forecasts->truth[row] =
-                view.task == TASK_CONVERT ? study->plan.outcome[subject] : study->cohort.label[visit];
+            forecasts->truth[row] = view.task == TASK_CONVERT ? study->plan.outcome[subject]
+                                                              : study->cohort.label[shift + queries.items[q].row];
         }
     }
     return STATUS_OK;
@@ -156,6 +160,39 @@ Status predict_tests(Arena *arena, const Predictor *predictor, Forecasts *foreca
     TRY(predictor_start(arena, predictor, subject_row[subjects], forecasts));
     for (int i = 0; i < predictor->fold_count; i++)
         TRY(predict_fold(predictor, i, subject_row, forecasts));
+    return STATUS_OK;
+}
+
+static Status weigh_visits(const Predictor *predictor, int index, float *weights, int32_t *folds) {
+    SCOPED_ARENA(scratch);
+    const Cohort *cohort = &predictor->study.cohort;
+    const Model *model = &predictor->models[index];
+    if (!model->ensemble.traits.attends)
+        return FAIL(STATUS_USAGE, "--attention: the model %s has no attention", model->name);
+    View view;
+    Queries queries;
+    EnsembleOutputs outputs = {0};
+    float *now = NULL;
+    TRY(predictor_view(&scratch, predictor, index, 0, cohort->subjects.count, &view));
+    ALLOC(&scratch, now, view.subject_count);
+    ALLOC(&scratch, outputs.attention, view.row_count);
+    TRY(queries_at_horizons(&scratch, &view, now, 1, &queries));
+    TRY(ensemble_predict(&scratch, &model->ensemble, &view, &queries, predictor->settings.hardware, &outputs));
+    for (int subject = 0; subject < view.subject_count; subject++)
+        for (int i = 0, visit = cohort->offsets[view.subject[subject]]; i < view.cut[subject]; i++, visit++) {
+            weights[visit] = outputs.attention[view.offsets[subject] + i];
+            folds[visit] = predictor->tests ? predictor->folds[index] : NO_FOLD;
+        }
+    return STATUS_OK;
+}
+
+Status predict_attention(Arena *arena, const Predictor *predictor, float **weights, int32_t **folds) {
+    ALLOC(arena, *weights, predictor->study.cohort.visit_count);
+    ALLOC(arena, *folds, predictor->study.cohort.visit_count);
+    for (int visit = 0; visit < predictor->study.cohort.visit_count; visit++)
+        (*weights)[visit] = NAN;
+    for (int index = 0; index < predictor->fold_count; index++)
+        TRY(weigh_visits(predictor, index, *weights, *folds));
     return STATUS_OK;
 }
 

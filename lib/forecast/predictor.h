@@ -10,6 +10,7 @@ typedef struct {
     Model *models;  // one for each of those
     bool tests;     // the plan has test subjects
     bool borrowed;  // the model is not the study's own
+    bool imputes;   // the study lacks the imputed values that the forecasts need
     ForecastSettings settings;
 } Predictor;
 
@@ -17,13 +18,13 @@ typedef struct {
 Status predictor_open(Arena *arena, Stream *study, const char *model_path, const ForecastSettings *settings,
                       Predictor *predictor);
 
-// The fold at `index` among the predictor's, filled and ready; only subjects from `first` to before `end`.
-Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view);
-
 // Sets all but the rows, and allocates `count` of those.
 Status predictor_start(Arena *arena, const Predictor *predictor, int count, Forecasts *forecasts);
 
 Status predict_tests(Arena *arena, const Predictor *predictor, Forecasts *forecasts);
+
+// Each visit's attention weight and fold, by the cohort's visits. The weight is NaN outside the histories.
+Status predict_attention(Arena *arena, const Predictor *predictor, float **weights, int32_t **folds);
 
 typedef struct {
     int months;

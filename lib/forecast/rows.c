@@ -1,7 +1,7 @@
 #include "forecast/rows.h"
 
+#include "ensemble/conformal.h"
 #include "network/losses/scored.h"
-#include "train/conformal.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +10,7 @@ typedef struct {
     const Model *model;
     const View *view;
     const ForecastSettings *settings;
-    Outputs outputs;
+    EnsembleOutputs outputs;
     Predictions predictions;
     Forecasts *forecasts;
 } Finisher;
@@ -29,10 +29,8 @@ static int decide(const Finisher *f, int query) {
         }
         return top_class(lifted, classes);
     }
-    // The focal loss leans towards converters on purpose. Recalibration undoes that for p, and not for the decision.
-    const Settings *trained = &f->model->forecaster.settings;
-    bool leans = trained->loss == LOSS_focal && trained->targets == TARGETS_OUTCOME;
-    return top_class(leans ? output_row(&f->outputs, query) : p, classes);
+    return top_class(f->model->ensemble.traits.leans ? output_row(&f->outputs.mean, BLOCK_PROBABILITY, query) : p,
+                     classes);
 }
 
 static void finish_classes(const Finisher *f, int query, ptrdiff_t row) {
@@ -47,15 +45,15 @@ static void finish_classes(const Finisher *f, int query, ptrdiff_t row) {
 }
 
 // A volume is forecast as a share of ICV, and scaled by the subject's latest ICV, else by the training mean.
-static void finish_marker(const Finisher *f, int subject, int marker, int first, int count, ptrdiff_t row) {
+static void finish_marker(const Finisher *f, int subject, int prefix, int marker, int first, int end, ptrdiff_t row) {
     const View *view = f->view;
     Forecasts *forecasts = f->forecasts;
-    int divisor = view->variables->divisor[marker], cut = view->cut[subject];
-    bool seen = !isnan(view_last_value(view, subject, cut, marker));
-    float size = divisor < 0 ? 0 : view_last_value(view, subject, cut, divisor);
+    int divisor = view->variables->divisor[marker];
+    bool seen = !isnan(view_last_value(view, subject, prefix, marker));
+    float size = divisor < 0 ? 0 : view_last_value(view, subject, prefix, divisor);
     float scale = divisor < 0 ? 1 : statistics_unscale(view->statistics, divisor, isnan(size) ? 0 : size);
-    for (int query = first; query < first + count; query++, row++) {
-        float z = output_row(&f->outputs, query)[f->predictions.classes + marker];
+    for (int query = first; query < end; query++, row++) {
+        float z = output_row(&f->outputs.mean, BLOCK_MARKERS, query)[marker];
         float half =
             conformal_half_width(&f->model->calibration, marker, seen, forecasts->horizon[row], f->settings->interval);
         const float ends[ESTIMATE_COUNT] = {z, z - half, z + half};
@@ -72,23 +70,22 @@ Status forecast_rows(const Model *model, const View *view, const Queries *querie
                      const int32_t *first_row, Forecasts *forecasts) {
     SCOPED_ARENA(scratch);
     Finisher f = {.model = model, .view = view, .settings = settings, .forecasts = forecasts};
-    TRY(forecaster_predict(&scratch, &model->forecaster, view, queries, NULL, settings->hardware, &f.outputs));
-    TRY(predictions_form(&scratch, &model->forecaster, &model->calibration, view, queries, &f.outputs, &f.predictions));
+    TRY(ensemble_predict(&scratch, &model->ensemble, view, queries, settings->hardware, &f.outputs));
+    TRY(predictions_form(&scratch, &model->ensemble, &model->calibration, view, queries, &f.outputs, &f.predictions));
 #pragma omp parallel for schedule(dynamic, 8) num_threads(settings->hardware.threads)
-    for (int subject = 0; subject < view->subject_count; subject++) {
-        int first = queries->first[subject], count = queries->first[subject + 1] - first;
-        int unchanged =
-            view->task == TASK_CONVERT ? OUTCOME_STABLE : view_last_label(view, subject, view->cut[subject]);
-        for (int i = 0; i < count; i++) {
-            int row = first_row[subject] + i;
-            forecasts->subject[row] = view->subject[subject];
-            forecasts->month[row] = queries->items[first + i].month;
-            forecasts->horizon[row] = query_horizon(view, subject, &queries->items[first + i]);
-            forecasts->unchanged[row] = unchanged;
-            finish_classes(&f, first + i, row);
+    for (int subject = 0; subject < view->subject_count; subject++)
+        for (int q = queries->first[subject], row = first_row[subject]; q < queries->first[subject + 1];) {
+            int prefix = queries->items[q].prefix, first = q, start = row;
+            int unchanged = view->task == TASK_CONVERT ? OUTCOME_STABLE : view_last_label(view, subject, prefix);
+            for (; q < queries->first[subject + 1] && queries->items[q].prefix == prefix; q++, row++) {
+                forecasts->subject[row] = view->subject[subject];
+                forecasts->month[row] = queries->items[q].month;
+                forecasts->horizon[row] = query_horizon(view, subject, &queries->items[q]);
+                forecasts->unchanged[row] = unchanged;
+                finish_classes(&f, q, row);
+            }
+            for (int marker = 0; marker < forecasts->markers.count; marker++)
+                finish_marker(&f, subject, prefix, marker, first, q, start);
         }
-        for (int marker = 0; marker < forecasts->markers.count; marker++)
-            finish_marker(&f, subject, marker, first, count, first_row[subject]);
-    }
     return STATUS_OK;
 }

@@ -1,8 +1,8 @@
 // From a model and a view to finished forecasts: decisions, sets, and markers in raw units with intervals.
 #pragma once
 
+#include "model/model.h"
 #include "study/forecasts.h"
-#include "train/model_file.h"
 
 typedef enum { DECIDE_LIKELIEST, DECIDE_BALANCED } DecisionRule;
 

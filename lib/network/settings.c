@@ -1,6 +1,7 @@
 #include "network/settings.h"
 
 #include "base/numbers.h"
+#include "base/validate.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,6 +54,13 @@ const Setting SETTINGS[] = {
     {"calibrate", CHOICE(calibrate, "off|on"), NETWORKS | SVM, "recalibrate probabilities on held-out subjects"},
     {"cost", NUMBER(cost, 1e-6, 1e6), SVM, "the SVM's C"},
     {"scaling", CHOICE(scaling, "plain|robust"), 0, "chosen by the preset"},
+    {"features", INTEGER(features, 1, 1), 0, "the version of forecaster/features.c"},
+    {"diagnosis-scale", NUMBER(diagnosis_scale, 0, 1e3), 0, "of the features of the diagnosis"},
+    {"value-scale", NUMBER(value_scale, 0, 1e3), 0, "of a marker's value"},
+    {"extreme-scale", NUMBER(extreme_scale, 0, 1e3), 0, "of its lowest and highest"},
+    {"filled-scale", NUMBER(filled_scale, 0, 1e3), 0, "of the flag that it was imputed"},
+    {"covariate-scale", NUMBER(covariate_scale, 0, 1e3), 0, "of a covariate's value"},
+    {"weight", NUMBER(weight, 1e-6, 1e6), 0, "of this component in its ensemble"},
 };
 const int SETTING_COUNT = COUNT_OF(SETTINGS);
 
@@ -68,6 +76,14 @@ double setting_value(const Setting *setting, const Settings *settings) {
     return setting->kind == SETTING_NUMBER ? (double)*(const float *)field : (double)*(const int *)field;
 }
 
+bool settings_encode_alike(const Settings *a, const Settings *b) {
+    bool alike = a->step == b->step;
+    for (const Setting *setting = SETTINGS; alike && setting < SETTINGS + SETTING_COUNT; setting++)
+        alike = setting->methods || setting->offset == offsetof(Settings, weight) ||
+                setting_value(setting, a) == setting_value(setting, b);
+    return alike;
+}
+
 void setting_assign(const Setting *setting, double value, Settings *settings) {
     void *field = (char *)settings + setting->offset;
     if (setting->kind == SETTING_NUMBER)
@@ -78,18 +94,11 @@ void setting_assign(const Setting *setting, double value, Settings *settings) {
 
 Status setting_parse(const Setting *setting, const char *text, Settings *settings) {
     double value = 0;
-    if (setting->kind == SETTING_CHOICE) {
-        SCOPED_ARENA(scratch);
-        Names words;
-        TRY(names_split(&scratch, setting->value, '|', &words));
-        if ((value = names_find(words, text)) < 0)
-            return FAIL(STATUS_USAGE, "--%s: \"%s\" is not one of %s", setting->name, text, setting->value);
-    } else if (!number_parse(text, &value) || (float)value < (float)setting->least ||
-               (float)value > (float)setting->most || (setting->kind == SETTING_INTEGER && value != floor(value))) {
-        return FAIL(STATUS_USAGE, "--%s: \"%s\" is not a %snumber from %g to %g", setting->name, text,
-                    setting->kind == SETTING_INTEGER ? "whole " : "", setting->least, setting->most);
-    }
-    setting_assign(setting, value, settings);
+    int choice = 0;
+    NumberRange range = {setting->least, setting->most, setting->kind == SETTING_INTEGER};
+    TRY(for_flag(setting->name, setting->kind == SETTING_CHOICE ? validate_choice(text, setting->value, &choice)
+                                                                : validate_number(text, range, &value)));
+    setting_assign(setting, setting->kind == SETTING_CHOICE ? choice : value, settings);
     return STATUS_OK;
 }
 

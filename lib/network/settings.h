@@ -3,6 +3,8 @@
 
 #include "base/names.h"
 
+#include <stdbool.h>
+
 // A new cell or loss is a file in cells/ or losses/, and a row here.
 #define CELLS(ROW) ROW(fastgrnn) ROW(minimalrnn) ROW(gru) ROW(lstm) ROW(lss)
 #define LOSSES(ROW) ROW(evidential) ROW(log) ROW(softmax) ROW(focal)
@@ -16,7 +18,7 @@ enum { METHOD_AUTOREGRESSIVE, METHOD_DIRECT, METHOD_SVM, METHOD_CONSTANT };
 enum { AVUC_SAMPLE, AVUC_COUNTS, AVUC_OFF };
 enum { SELECT_LOG_LOSS, SELECT_LOSS, SELECT_GAINS, SELECT_AUC };
 enum { TARGETS_LATER, TARGETS_NEXT, TARGETS_OUTCOME };
-enum { MAX_LAYERS = 4, MAX_MEMBERS = 100 };
+enum { MAX_LAYERS = 4, MAX_MEMBERS = 100, MAX_COMPONENTS = 8 };
 
 // Choices and switches are ints, so that the table can address every field alike. settings.c says what each means.
 typedef struct {
@@ -29,7 +31,16 @@ typedef struct {
     float rate, decay, prior, clip, average, cost;
     int decoupled, batch, epochs, patience, validate_every, select, members, calibrate;
     int scaling; // a Scaling
+    int features;
+    float diagnosis_scale, value_scale, extreme_scale, filled_scale, covariate_scale;
+    float weight;
 } Settings;
+
+// The components of an ensemble.
+typedef struct {
+    int count;
+    Settings components[MAX_COMPONENTS];
+} Preset;
 
 typedef enum { SETTING_INTEGER, SETTING_NUMBER, SETTING_CHOICE } SettingKind;
 
@@ -61,13 +72,24 @@ Status settings_parse(const char *text, Settings *settings);
 Status settings_find_newer(Arena *arena, const char *text, const char **pair);
 Status settings_format(Arena *arena, const Settings *settings, const char **text);
 
+static inline bool setting_applies(const Setting *setting, const Settings *settings) {
+    return setting->methods & 1U << settings->method;
+}
+
+// Whether both make the same training data of a view.
+bool settings_encode_alike(const Settings *a, const Settings *b);
+
+// What a setting is where a file does not state it.
+Status settings_of_version_1(Settings *settings);
+
 #define FILLER_PRESET "filler"
 
-Status settings_preset(const char *name, Settings *settings);
+// Names joined by "+" give the components of them all.
+Status preset_find(const char *name, Preset *preset);
+// The first component that a setting means something to, or NULL.
+const Settings *preset_user(const Preset *preset, const Setting *setting);
+// Changes a setting in each such component, and checks the text even if there is none.
+Status preset_parse(Preset *preset, const Setting *setting, const char *text);
 // Between bars, for the help.
 const char *preset_names(Arena *arena);
-
-static inline int settings_use_network(const Settings *settings) {
-    return settings->method == METHOD_AUTOREGRESSIVE || settings->method == METHOD_DIRECT;
-}
 #endif

@@ -1,7 +1,7 @@
 #include "prepare/fill.h"
 
 #include "base/random.h"
-#include "train/align.h"
+#include "model/align.h"
 #include "train/fitting.h"
 
 #include <math.h>
@@ -42,16 +42,16 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
     if (stream_text(study->stream, "fill.borrowed"))
         return FAIL(STATUS_BAD_DATA, "%s: has a model's statistics; run adni-norm first", study->stream->source);
     int folds = study->plan.folds;
-    Settings network = settings->network;
-    network.scaling = (int)scaling_in_use(study->stream);
+    Preset network = settings->network;
+    network.components->scaling = (int)scaling_in_use(study->stream);
     Fitting *fittings = NULL;
     ALLOC(arena, fittings, folds);
-    for (int fold = 0; fold < folds; fold++)
-        fittings[fold] = (Fitting){.fold = fold,
-                                   .key = random_key(random_key(settings->seed, DRAW_FILLERS), (uint64_t)fold),
-                                   .purpose = PURPOSE_FIT,
-                                   .bagged = true,
-                                   .settings = network};
+    for (int fold = 0; settings->method == FILL_MODEL && fold < folds; fold++) {
+        fittings[fold] = (Fitting){fold, .key = random_key(random_key(settings->seed, DRAW_FILLERS), (uint64_t)fold),
+                                   .purpose = PURPOSE_FIT};
+        TRY(ensemble_create(arena, &network, &study->cohort.variables, &fittings[fold].ensemble));
+        fittings[fold].ensemble.bagged = true;
+    }
     study_truncate(study->stream, STAGE_NORMALISED);
     if (settings->method == FILL_MODEL) {
         TRY(fit_all(arena, study, fittings, folds, settings->hardware, &settings->callback));
@@ -60,11 +60,11 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
     ImputedValues imputed;
     TRY(imputed_allocate(arena, &study->cohort, folds, settings->method, &imputed));
     for (int fold = 0; fold < folds; fold++) {
-        Imputer imputer = {settings->method, fittings[fold].forecaster};
+        Imputer imputer = {settings->method, fittings[fold].ensemble};
         if (fittings[fold].diverged)
             return diverged_failure(&fittings[fold]);
         if (settings->method == FILL_MODEL)
-            TRY(forecaster_write(study->stream, "filler", fold, &study->cohort.variables, &imputer.network));
+            TRY(ensemble_write(study->stream, "filler", fold, &imputer.network));
         TRY(fill_fold(study, fold, &imputer, settings->hardware, &imputed));
     }
     return imputed_write(study->stream, &study->cohort, folds, &imputed);
@@ -80,13 +80,15 @@ Status fill_rescale(Arena *arena, Study *study, Scaling scaling, Hardware hardwa
     Imputer imputer = {0};
     double seed = 0;
     TRY(imputer_read(study->stream, 0, &study->cohort.variables, &imputer));
+    FillSettings settings = {imputer.method, .hardware = hardware};
     if (imputer.method == FILL_MODEL) {
         TRY(stream_number(study->stream, "fill.seed", 0, INT32_MAX, &seed));
+        settings.network = (Preset){1, {*imputer.network.settings}};
+        settings.seed = (uint64_t)seed;
         note("this preset scales the study otherwise, so its filling networks are trained again");
     }
     study->imputed = (ImputedValues){0};
-    TRY(fill_study(arena, study,
-                   &(FillSettings){imputer.method, imputer.network.settings, (uint64_t)seed, .hardware = hardware}));
+    TRY(fill_study(arena, study, &settings));
     return imputed_read(study->stream, &study->cohort, study->plan.folds, &study->imputed);
 }
 

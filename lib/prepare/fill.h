@@ -1,12 +1,12 @@
 // Adds imputed values to a study.
 #pragma once
 
-#include "train/model_file.h"
+#include "model/model.h"
 #include "train/trainer.h"
 
 typedef struct {
     FillMethod method;
-    Settings network; // for FILL_MODEL
+    Preset network; // for FILL_MODEL
     uint64_t seed;
     Hardware hardware;
     Callback callback;

@@ -23,6 +23,8 @@ Status stream_digest(const Stream *stream, char text[DIGEST_TEXT_SIZE]) {
     XXH3_state_t *state = NULL;
     ALLOC(&scratch, state, 1);
     XXH3_128bits_reset(state);
+    if (stream->version > 1)
+        add_text(state, KEY("%d", stream->version));
     for (int i = 0; i < keys.count; i++) {
         add_text(state, keys.items[i]);
         add_text(state, stream_text(stream, keys.items[i]));

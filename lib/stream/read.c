@@ -3,7 +3,6 @@
 #include "stream/limits.h"
 #include "stream/safetensors.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,10 +73,11 @@ static Status take_metadata(Stream *stream, json_t *metadata, const char *kind) 
         strcmp(format, "taern") != 0)
         return FAIL(STATUS_BAD_DATA, "%s: is a safetensors file, but not one of this toolkit's", stream->source);
     double number = 0;
-    if (!number_parse(version, &number) || number < STREAM_VERSION || !isdigit((unsigned char)*version))
+    if (!number_parse(version, &number) || number < 1 || version[strspn(version, "0123456789")])
         return STREAM_INVALID(stream, "\"%s\" is not a format version", version);
     if (number > STREAM_VERSION)
         return STREAM_NEWER(stream, "format version %s, where this one reads %d", version, STREAM_VERSION);
+    stream->version = (int)number;
     if (kind && strcmp(found, kind) != 0)
         return FAIL(STATUS_BAD_DATA, "%s: is a %s, and a %s is needed here", stream->source, found, kind);
     const Names envelope = {(const char *[]){"format", "version", "digest"}, 3};

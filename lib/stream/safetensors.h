@@ -3,7 +3,7 @@
 
 #include "stream/stream.h"
 
-enum { STREAM_VERSION = 1, DIGEST_TEXT_SIZE = 33 };
+enum { DIGEST_TEXT_SIZE = 33 };
 
 // Whether the input starts as a stream does. Consumes nothing.
 bool stream_is_next(Input input);

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/validate.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,9 +34,18 @@ static bool starts_with(const char *text, const char *prefix) {
 
 Status stream_create(Arena *arena, const char *kind, Stream **stream) {
     ALLOC(arena, *stream, 1);
-    **stream = (Stream){.arena = arena, .source = "the new stream", .metadata = json_object()};
+    **stream =
+        (Stream){.arena = arena, .source = "the new stream", .version = STREAM_VERSION, .metadata = json_object()};
     TRY(arena_own_json(arena, (*stream)->metadata));
     return stream_set_text(*stream, "kind", kind);
+}
+
+const char *stream_key(char *key, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(key, STREAM_KEY_SIZE, format, arguments);
+    va_end(arguments);
+    return key;
 }
 
 const char *stream_text(const Stream *stream, const char *key) {

@@ -24,7 +24,7 @@ static json_t *describe(const Tensor *tensor, size_t offset) {
 
 static char *header_text(const Stream *stream, const Tensor *const *order, const char *digest) {
     json_t *header = json_pack("{s:{s:s, s:s, s:o}}", "__metadata__", "format", "taern", "digest", digest, "version",
-                               json_sprintf("%d", STREAM_VERSION));
+                               json_sprintf("%d", stream->version));
     int failed = json_object_update(json_object_get(header, "__metadata__"), stream->metadata);
     size_t offset = 0;
     for (int i = 0; i < stream->tensor_count; offset += tensor_bytes(order[i++]))

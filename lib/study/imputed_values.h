@@ -3,7 +3,7 @@
 
 #include "study/cohort.h"
 
-typedef enum { FILL_MODEL, FILL_FORWARD, FILL_LINEAR, FILL_PAPER } FillMethod;
+typedef enum { FILL_MODEL, FILL_FORWARD, FILL_LINEAR, FILL_PAPER, FILL_NONE } FillMethod;
 
 typedef struct {
     FillMethod method;

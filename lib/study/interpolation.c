@@ -6,7 +6,7 @@ static float training_mean(const View *view, int input) {
     return input < view->variables->classes.count ? view->statistics.priors[input] : 0;
 }
 
-void forget_imputed(View *view) {
+void copy_observed(View *view) {
     for (int subject = 0; subject < view->subject_count; subject++)
         for (int row = view->offsets[subject]; row < view->offsets[subject] + view->inputs[subject]; row++)
             view_observed(view, row, view_filled(view, row));

@@ -3,8 +3,8 @@
 
 #include "study/view.h"
 
-// Forgets all that was filled.
-void forget_imputed(View *view);
+// Sets the inputs to what was observed.
+void copy_observed(View *view);
 
 // Each missing input takes the row before's, starting from the training mean and class priors.
 void carry_forward(View *view);

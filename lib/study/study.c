@@ -34,6 +34,7 @@ void study_truncate(Stream *stream, Stage stage) {
         Stage made_from;
     } SECTIONS[] = {{"norm.", STAGE_PLANNED}, {"fill.", STAGE_NORMALISED}, {"filler.", STAGE_NORMALISED},
                     {"model.", STAGE_FILLED}, {"log.", STAGE_FILLED},      {"forecast.", STAGE_FILLED}};
+    stream->version = STREAM_VERSION;
     for (int i = 0; i < COUNT_OF(SECTIONS); i++)
         if (SECTIONS[i].made_from >= stage)
             stream_remove(stream, SECTIONS[i].prefix);

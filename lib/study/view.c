@@ -83,6 +83,7 @@ static void copy_subject(const Study *study, int fold, Purpose purpose, int inde
 Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpose, int first, int end, View *view) {
     const Cohort *cohort = &study->cohort;
     *view = (View){.variables = &cohort->variables,
+                   .filling = study->imputed.values ? study->imputed.method : FILL_NONE,
                    .task = study->plan.task,
                    .landmark = study->plan.landmark,
                    .window = study->plan.window};

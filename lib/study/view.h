@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     const Variables *variables;
     Statistics statistics;
+    FillMethod filling; // of `filled`
     Task task;
     double landmark, window;
     int subject_count, row_count;
@@ -26,7 +27,7 @@ typedef struct {
     float *month;     // [rows]
     int32_t *label;   // [rows]
     float *values;    // [rows, columns] volumes over ICV, all z-scored once there are statistics; NaN if not observed
-    float *filled;    // [rows, filled_width] observed or filled; NaN if neither, and in rows that are not inputs
+    float *filled;    // [rows, filled_width] of input rows: observed or filled, else NaN
     bool *wild;       // [rows, columns] observed past the fence, and so NaN among the values
 } View;
 

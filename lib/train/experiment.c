@@ -1,9 +1,9 @@
 #include "train/experiment.h"
 
 #include "base/random.h"
+#include "ensemble/predictions.h"
 #include "metrics/scores.h"
 #include "stream/safetensors.h"
-#include "train/predictions.h"
 
 #include <math.h>
 #include <string.h>
@@ -47,10 +47,15 @@ static Status check_study(const Study *study, const Experiment *experiment) {
             STATUS_BAD_DATA,
             "%s: was filled by a model, which may have seen its test subjects; run adni-norm and adni-fill without -m",
             source);
-    if (experiment->settings.targets == TARGETS_OUTCOME && study->plan.task != TASK_CONVERT)
+    if (experiment->preset.components->targets == TARGETS_OUTCOME && study->plan.task != TASK_CONVERT)
         return FAIL(STATUS_USAGE, "%s: this preset is for the converter task; run adni-split --task convert", source);
-    if (!forecaster_reads_imputed(&experiment->settings, study->imputed.method) &&
-        experiment->settings.method != METHOD_CONSTANT)
+    SCOPED_ARENA(scratch);
+    Ensemble ensemble;
+    bool barred = false;
+    TRY(ensemble_create(&scratch, &experiment->preset, &study->cohort.variables, &ensemble));
+    for (const Forecaster *each = ensemble.components; each < ensemble.components + ensemble.count; each++)
+        barred |= each->traits.reads_imputed && !forecaster_reads(each, study->imputed.method);
+    if (barred)
         note("the study's filling looks ahead, which this model may not; it carries values forward instead");
     TRY(study_check_fold(study, experiment->fold));
     for (int fold = 0; fold < study->plan.folds; fold++)
@@ -69,34 +74,33 @@ static Status plan_fittings(Arena *arena, const Study *study, const Experiment *
         fitting->fold = experiment->fold == ALL_FOLDS ? i / trials : experiment->fold;
         fitting->trial = i % trials;
         fitting->key = random_key(random_key(experiment->seed, DRAW_FOLDS), (uint64_t)fitting->fold);
+        Preset drawn;
         TRY(search_draw(&experiment->search, random_key(experiment->seed, DRAW_TRIALS), fitting->trial,
-                        &experiment->settings, &fitting->settings));
+                        &experiment->preset, &drawn));
+        TRY(ensemble_create(arena, &drawn, &study->cohort.variables, &fitting->ensemble));
         // Trials are compared on the fold's validation subjects, so none may train on them.
-        fitting->bagged = fitting->settings.members > 1;
-        fitting->purpose = fitting->bagged && trials == 1 ? PURPOSE_BAG : PURPOSE_FIT;
+        fitting->purpose = fitting->ensemble.bagged && trials == 1 ? PURPOSE_BAG : PURPOSE_FIT;
     }
     return STATUS_OK;
 }
 
-// Only what differs from the paper preset, so that a setting added by a later release leaves the identity as it is.
-static Status summarise_fitting(const Fitting *fitting, Stream *summary) {
-    Settings paper;
-    const char *prefix = NULL, *key = NULL;
-    TRY(settings_preset("paper", &paper));
-    TAKE(prefix, arena_printf(summary->arena, "%d.%d", fitting->fold, fitting->trial));
+// Only what differs from version 1, so that a setting added by a later release leaves the identity as it is.
+static Status summarise_settings(const Settings *settings, const char *prefix, Stream *summary) {
+    Settings frozen;
+    TRY(settings_of_version_1(&frozen));
     TRY(stream_set_text(summary, prefix, "fitted"));
     for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
-        if (setting_value(setting, &fitting->settings) == setting_value(setting, &paper) ||
+        if (setting_value(setting, settings) == setting_value(setting, &frozen) ||
             setting->offset == offsetof(Settings, scaling))
             continue;
         const char *text = NULL;
-        TAKE(key, arena_printf(summary->arena, "%s.%s", prefix, setting->name));
-        TAKE(text, setting_text(summary->arena, setting, &fitting->settings));
-        TRY(stream_set_text(summary, key, text));
+        TAKE(text, setting_text(summary->arena, setting, settings));
+        TRY(stream_set_text(summary, KEY("%s.%s", prefix, setting->name), text));
     }
     return STATUS_OK;
 }
 
+// Digested as version 1, so that a later format leaves it as it is.
 static Status identify(Arena *arena, const Study *study, const Experiment *experiment, const Fitting *fittings,
                        int count, const char **identity) {
     SCOPED_ARENA(scratch);
@@ -112,33 +116,39 @@ static Status identify(Arena *arena, const Study *study, const Experiment *exper
         TRY(study_scalings_agree(study, &agree));
     if (agree)
         scaling_remove_choice(data);
+    data->version = 1;
     TRY(stream_digest(data, digest));
     TRY(stream_create(&scratch, digest, &summary));
+    summary->version = 1;
     TRY(stream_set_number(summary, "seed", (double)experiment->seed));
-    for (int i = 0; i < count; i++)
-        TRY(summarise_fitting(&fittings[i], summary));
+    for (const Fitting *fitting = fittings; fitting < fittings + count; fitting++)
+        for (int c = 0; c < fitting->ensemble.count; c++)
+            TRY(summarise_settings(&fitting->ensemble.components[c].settings,
+                                   c ? KEY("%d.%d.%d", fitting->fold, fitting->trial, c)
+                                     : KEY("%d.%d", fitting->fold, fitting->trial),
+                                   summary));
     *identity = digest;
     return stream_digest(summary, digest);
 }
 
-// Of the forecaster's own probabilities, from the cut.
+// Of the ensemble's own probabilities, from the cut.
 static Status score_on(const Study *study, const Fitting *fitting, Purpose purpose, Hardware hardware, Scores *scores) {
     SCOPED_ARENA(scratch);
     View view;
     Queries queries;
-    Outputs outputs = {0};
+    EnsembleOutputs outputs = {0};
     Predictions predictions;
-    TRY(fitting_view(&scratch, study, fitting, purpose, &view));
+    TRY(study_view(&scratch, study, fitting->fold, purpose, &view));
     TRY(queries_of_task(&scratch, &view, &queries));
-    TRY(forecaster_predict(&scratch, &fitting->forecaster, &view, &queries, NULL, hardware, &outputs));
-    TRY(predictions_form(&scratch, &fitting->forecaster, NULL, &view, &queries, &outputs, &predictions));
+    TRY(ensemble_predict(&scratch, &fitting->ensemble, &view, &queries, hardware, &outputs));
+    TRY(predictions_form(&scratch, &fitting->ensemble, NULL, &view, &queries, &outputs, &predictions));
     return scores_compute(queries.count, predictions.classes, predictions.probability, predictions.truth,
                           predictions.uncertainty, scores);
 }
 
 static Status pick_winner(const Study *study, const Experiment *experiment, const Fitting *trials,
                           const Fitting **winner) {
-    int count = experiment->search.trials, rule = experiment->settings.select;
+    int count = experiment->search.trials, rule = experiment->preset.components->select;
     double best = NAN;
     *winner = NULL;
     for (const Fitting *trial = trials; trial < trials + count; trial++) {
@@ -163,15 +173,19 @@ static Status report_winner(const Search *search, const Fitting *winner) {
     const char *flags = "", *value = NULL;
     for (const Range *range = search->ranges; search->trials > 1 && range < search->ranges + search->range_count;
          range++) {
-        TAKE(value, setting_text(&scratch, range->setting, &winner->settings));
+        const Forecaster *user = winner->ensemble.components;
+        while (!setting_applies(range->setting, &user->settings))
+            user++;
+        TAKE(value, setting_text(&scratch, range->setting, &user->settings));
         TAKE(flags, arena_printf(&scratch, "%s --%s %s", flags, range->setting->name, value));
     }
     if (*flags)
         note("fold %d: trial %d wins with%s", winner->fold, winner->trial, flags);
-    if (winner->members && winner->members->stopping[STOPPING_KEPT_EPOCH] == 0)
+    if (winner->run_count && winner->runs->stopping[STOPPING_KEPT_EPOCH] == 0)
         note("fold %d: %s, so the last epoch's weights are kept", winner->fold,
-             winner->settings.select == SELECT_AUC ? "no epoch predicted both classes on validation subjects of both"
-                                                   : "there is nothing to validate on");
+             winner->runs->model.network->settings.select == SELECT_AUC
+                 ? "no epoch predicted both classes on validation subjects of both"
+                 : "there is nothing to validate on");
     return STATUS_OK;
 }
 
@@ -179,17 +193,16 @@ static Status add_calibration(const Study *study, const Fitting *fitting, Hardwa
     SCOPED_ARENA(scratch);
     View view;
     Queries queries;
-    Outputs outputs = {0};
+    const Ensemble *ensemble = &fitting->ensemble;
+    EnsembleOutputs outputs = {.out_of_fold = ensemble->bagged};
     Calibration calibration;
-    bool *out_of_fold = NULL;
-    TRY(fitting_held_out(&scratch, study, fitting, &view, &out_of_fold));
+    TRY(study_view(&scratch, study, fitting->fold, ensemble->bagged ? fitting->purpose : PURPOSE_VALIDATE, &view));
     TRY(queries_of_task(&scratch, &view, &queries));
-    TRY(forecaster_predict(&scratch, &fitting->forecaster, &view, &queries, out_of_fold, hardware, &outputs));
+    TRY(ensemble_predict(&scratch, ensemble, &view, &queries, hardware, &outputs));
     // The paper's presets are scored on exact quantiles, and keep a pooled calibration besides for their model files.
-    bool exact = fitting->settings.scaling == SCALING_PLAIN;
+    bool exact = ensemble->settings->scaling == SCALING_PLAIN;
     for (int pooled = !exact; pooled <= 1; pooled++) {
-        TRY(calibration_fit(study->stream->arena, &fitting->forecaster, &view, &queries, &outputs, pooled,
-                            &calibration));
+        TRY(calibration_fit(study->stream->arena, ensemble, &view, &queries, &outputs, pooled, &calibration));
         TRY(calibration_write(study->stream, exact && pooled ? CALIBRATION_FOR_FILE : CALIBRATION_IN_USE, fitting->fold,
                               view.task, view.variables, &calibration));
     }
@@ -200,40 +213,36 @@ static Status add_calibration(const Study *study, const Fitting *fitting, Hardwa
 static Status add_fit(const Study *study, const Fitting *fitting, Hardware hardware) {
     Scores scores;
     double *fit = NULL;
-    const char *name = NULL;
     TRY(score_on(study, fitting, fitting->purpose, hardware, &scores));
     ALLOC(study->stream->arena, fit, FIT_COUNT);
     fit[FIT_ACCURACY] = scores.accuracy;
     fit[FIT_BALANCED_ACCURACY] = scores.balanced_accuracy;
-    TAKE(name, arena_printf(study->stream->arena, "model.%d.fit", fitting->fold));
-    return stream_put(study->stream, name, TYPE_F64, SHAPE(FIT_COUNT), fit);
+    return stream_put(study->stream, KEY("model.%d.fit", fitting->fold), TYPE_F64, SHAPE(FIT_COUNT), fit);
 }
 
 static Status add_log(Stream *stream, const Fitting *trials, int count) {
     // A fold's runs lie together.
-    const TrainingRun *first = trials->members, *end = trials[count - 1].members + trials[count - 1].settings.members;
+    const TrainingRun *first = trials->runs, *end = trials[count - 1].runs + trials[count - 1].run_count;
     int64_t rows = 0;
     for (const TrainingRun *run = first; run < end; run++)
         rows += run_epoch(run);
     float *log = NULL;
-    const char *name = NULL;
     ALLOC(stream->arena, log, rows * LOG_COLUMN_COUNT);
     void *next = log;
     for (const TrainingRun *run = first; run < end; run++)
         next = mempcpy(next, run->log, (size_t)run_epoch(run) * LOG_COLUMN_COUNT * sizeof *log);
-    TAKE(name, arena_printf(stream->arena, "log.%d", trials->fold));
-    return stream_put(stream, name, TYPE_F32, SHAPE(rows, LOG_COLUMN_COUNT), log);
+    return stream_put(stream, KEY("log.%d", trials->fold), TYPE_F32, SHAPE(rows, LOG_COLUMN_COUNT), log);
 }
 
 static Status add_fold(const Study *study, const Experiment *experiment, const Fitting *trials) {
     const Fitting *winner = NULL;
     TRY(pick_winner(study, experiment, trials, &winner));
     TRY(report_winner(&experiment->search, winner));
-    TRY(forecaster_write(study->stream, "model", winner->fold, &study->cohort.variables, &winner->forecaster));
+    TRY(ensemble_write(study->stream, "model", winner->fold, &winner->ensemble));
     TRY(add_calibration(study, winner, experiment->hardware));
     if (study->plan.task == TASK_CONVERT)
         TRY(add_fit(study, winner, experiment->hardware));
-    return trials->members ? add_log(study->stream, trials, experiment->search.trials) : STATUS_OK;
+    return trials->run_count ? add_log(study->stream, trials, experiment->search.trials) : STATUS_OK;
 }
 
 Status experiment_run(Arena *arena, const Study *study, const Experiment *experiment) {

@@ -8,7 +8,7 @@ enum { ALL_FOLDS = -1 };
 
 typedef struct {
     const char *name;
-    Settings settings;
+    Preset preset;
     Search search;
     int fold; // or ALL_FOLDS
     uint64_t seed;

@@ -1,138 +1,84 @@
 #include "train/fitting.h"
 
 #include "base/random.h"
-#include "train/encode.h"
-#include "train/svm.h"
 
-enum { BAG_PARTS = 5 };
 enum { DRAW_BAGS, DRAW_MEMBERS };
 
-Status fitting_view(Arena *arena, const Study *study, const Fitting *fitting, Purpose purpose, View *view) {
-    TRY(study_view(arena, study, fitting->fold, purpose, view));
-    forecaster_prepare_view(&fitting->settings, study->imputed.values ? study->imputed.method : FILL_FORWARD, view);
-    return STATUS_OK;
+static Status view_for(Arena *arena, const Study *study, int fold, Purpose purpose, const Forecaster *forecaster,
+                       View *view) {
+    TRY(study_view(arena, study, fold, purpose, view));
+    return forecaster_view(arena, forecaster, view, view);
 }
 
-Status fitting_held_out(Arena *arena, const Study *study, const Fitting *fitting, View *view, bool **out_of_fold) {
-    *out_of_fold = NULL;
-    TRY(fitting_view(arena, study, fitting, fitting->bagged ? fitting->purpose : PURPOSE_VALIDATE, view));
-    if (!fitting->bagged)
-        return STATUS_OK;
-    ALLOC(arena, *out_of_fold, (size_t)fitting->settings.members * (size_t)view->subject_count);
-    for (ptrdiff_t member = 0; member < fitting->settings.members; member++) {
-        Subjects held_out = fitting->members[member].validation;
-        for (int i = 0; i < held_out.count; i++)
-            (*out_of_fold)[member * view->subject_count + held_out.items[i]] = true;
-    }
-    return STATUS_OK;
-}
-
-static Status encode(Arena *arena, const Study *study, const Fitting *fitting, Purpose purpose, bool held_out,
-                     const Sequences **encoded) {
+// Fits a component of `first`, and with it all those of its fold, up to `end`, that can share its data.
+static Status fit_alike(Arena *arena, const Study *study, Fitting *first, const Fitting *end, const Forecaster *model,
+                        int threads) {
     SCOPED_ARENA(scratch);
-    View view;
-    Queries queries;
-    Sequences *data = NULL;
-    ALLOC(arena, data, 1);
-    TRY(fitting_view(&scratch, study, fitting, purpose, &view));
-    TRY(queries_to_learn(&scratch, &view, &fitting->settings, held_out, &queries));
-    *encoded = data;
-    return encode_sequences(arena, &view, &fitting->settings, &queries, data);
+    bool bagged = first->ensemble.bagged;
+    View validation;
+    FitData data = {.validation = bagged ? NULL : &validation, .threads = threads};
+    FitJob **jobs = NULL;
+    int count = 0;
+    ALLOC(&scratch, jobs, (end - first) * MAX_COMPONENTS);
+    TRY(view_for(&scratch, study, first->fold, first->purpose, model, &data.view));
+    TRY(bagged ? STATUS_OK : view_for(&scratch, study, first->fold, PURPOSE_VALIDATE, model, &validation));
+    TRY(model->kind->training_queries(&scratch, &data.view, &model->settings, &data.queries));
+    if (data.queries.count == 0)
+        return FAIL(STATUS_BAD_DATA, "%s: no training subject of fold %d has a later visit to learn from%s",
+                    study->stream->source, first->fold,
+                    setting_applies(setting_find("step"), &model->settings) ? "; visits within one --step count as one"
+                                                                            : "");
+    for (Fitting *fitting = first; fitting < end && fitting->fold == first->fold; fitting++)
+        for (FitJob *job = fitting->jobs; job < fitting->jobs + fitting->ensemble.count; job++)
+            if (!job->forecaster->bags && fitting->ensemble.bagged == bagged && fitting->purpose == first->purpose &&
+                settings_encode_alike(&job->forecaster->settings, &model->settings)) {
+                TRY(ensemble_draw_bags(arena, &data, bagged, random_key(fitting->key, DRAW_BAGS), job->forecaster));
+                jobs[count++] = job;
+            }
+    return model->kind->fit(arena, &data, jobs, count);
 }
 
-// Bagged visit networks stop on every pair of their held-out subjects' visits, which is steadier than one cut.
-static bool validates_on_pairs(const Fitting *fitting) {
-    return fitting->bagged && fitting->settings.method == METHOD_DIRECT;
-}
-
-static Status prepare_data(Arena *arena, const Study *study, const Fitting *fitting, const Fitting *before,
-                           EngineModel *model) {
-    if (before && before->fold == fitting->fold && before->bagged == fitting->bagged &&
-        before->settings.step == fitting->settings.step) {
-        model->training = before->members->model.training;
-        model->asked = before->members->model.asked;
-        return STATUS_OK;
-    }
-    TRY(encode(arena, study, fitting, fitting->purpose, false, &model->training));
-    model->asked = model->training;
-    if (validates_on_pairs(fitting))
-        return STATUS_OK;
-    return encode(arena, study, fitting, fitting->bagged ? fitting->purpose : PURPOSE_VALIDATE, true, &model->asked);
-}
-
-static Status subjects_with_queries(Arena *arena, const Sequences *data, Subjects *subjects) {
-    *subjects = (Subjects){0};
-    ALLOC(arena, subjects->items, data->subject_count);
-    for (int subject = 0; subject < data->subject_count; subject++)
-        if (sequence_queries(data, subject) > 0)
-            subjects->items[subjects->count++] = subject;
+static Status start_runs(Arena *arena, Fitting *fitting) {
+    for (const FitJob *job = fitting->jobs; job < fitting->jobs + fitting->ensemble.count; job++)
+        for (ptrdiff_t member = 0; job->model.network && member < job->forecaster->settings.members; member++) {
+            int index = fitting->run_count++;
+            fitting->runs[index] =
+                (TrainingRun){.model = job->model,
+                              .training = job->forecaster->bags[member].training,
+                              .validation = job->forecaster->bags[member].validation,
+                              .trial = fitting->trial,
+                              .member = index,
+                              .kept = job->weights + member * job->model.network->weight_count,
+                              .key = random_key(random_key(fitting->key, DRAW_MEMBERS), (uint64_t)index)};
+            TRY(run_start(arena, &fitting->runs[index], job->start != NULL));
+        }
     return STATUS_OK;
-}
-
-// Each run of BAG_PARTS members shares one shuffle, so that between them they hold everyone out once.
-static void draw_bag(const Fitting *fitting, TrainingRun *run) {
-    Subjects all = run->training;
-    random_shuffle(random_key(random_key(fitting->key, DRAW_BAGS), (uint64_t)run->member / BAG_PARTS), all.items,
-                   all.count);
-    run->training.count = run->validation.count = 0;
-    for (int i = 0; i < all.count; i++) {
-        Subjects *side = all.count > 1 && i % BAG_PARTS == run->member % BAG_PARTS ? &run->validation : &run->training;
-        side->items[side->count++] = all.items[i];
-    }
-}
-
-static Status enrol(Arena *arena, const Study *study, Fitting *fitting, const Fitting *before) {
-    EngineModel model = {.network = fitting->forecaster.network};
-    TRY(prepare_data(arena, study, fitting, before, &model));
-    for (int member = 0; member < fitting->settings.members; member++) {
-        TrainingRun *run = &fitting->members[member];
-        *run = (TrainingRun){.model = model,
-                             .trial = fitting->trial,
-                             .member = member,
-                             .kept = fitting->forecaster.weights + (ptrdiff_t)member * model.network->weight_count,
-                             .key = random_key(random_key(fitting->key, DRAW_MEMBERS), (uint64_t)member)};
-        TRY(subjects_with_queries(arena, model.training, &run->training));
-        TRY(subjects_with_queries(arena, model.asked, &run->validation));
-        if (run->training.count == 0)
-            return FAIL(STATUS_BAD_DATA, "%s: no training subject of fold %d has a later visit to learn from%s",
-                        study->stream->source, fitting->fold,
-                        fitting->settings.method == METHOD_AUTOREGRESSIVE ? "; visits within one --step count as one"
-                                                                          : "");
-        if (fitting->bagged)
-            draw_bag(fitting, run);
-        TRY(run_start(arena, run));
-    }
-    return STATUS_OK;
-}
-
-static Status fit_svm(const Study *study, Fitting *fitting, int threads) {
-    SCOPED_ARENA(scratch);
-    View view;
-    TRY(fitting_view(&scratch, study, fitting, fitting->purpose, &view));
-    return svm_fit(&view, &fitting->settings, threads, fitting->forecaster.weights);
 }
 
 Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, Hardware hardware,
                const Callback *callback) {
-    int total = 0;
-    for (int i = 0; i < count; i++)
-        total += settings_use_network(&fittings[i].settings) ? fittings[i].settings.members : 0;
-    TrainingRun *runs = NULL;
-    ALLOC(arena, runs, total);
-    for (int i = 0, enrolled = 0; i < count; i++) {
-        Fitting *fitting = &fittings[i];
-        TRY(forecaster_create(arena, &fitting->settings, &study->cohort.variables, &fitting->forecaster));
-        if (fitting->settings.method == METHOD_SVM)
-            TRY(fit_svm(study, fitting, hardware.threads));
-        if (!fitting->forecaster.network)
-            continue;
-        fitting->members = runs + enrolled;
-        enrolled += fitting->settings.members;
-        TRY(enrol(arena, study, fitting, i ? fitting - 1 : NULL));
+    Fitting *end = fittings + count;
+    int members = 0, started = 0;
+    for (Fitting *fitting = fittings; fitting < end; fitting++) {
+        ALLOC(arena, fitting->jobs, fitting->ensemble.count);
+        for (int c = 0; c < fitting->ensemble.count; c++) {
+            fitting->jobs[c].forecaster = &fitting->ensemble.components[c];
+            fitting->jobs[c].start = fitting->start ? &fitting->start->components[c] : NULL;
+            members += fitting->ensemble.components[c].settings.members;
+        }
     }
-    TRY(train_all(runs, total, hardware, callback));
-    for (Fitting *fitting = fittings; fitting < fittings + count; fitting++)
-        for (int member = 0; fitting->forecaster.network && member < fitting->settings.members; member++)
-            fitting->diverged |= run_state(&fitting->members[member]) == RUN_DIVERGED;
+    TrainingRun *runs = NULL;
+    ALLOC(arena, runs, members);
+    for (Fitting *fitting = fittings; fitting < end; started += fitting++->run_count) {
+        for (const FitJob *job = fitting->jobs; job < fitting->jobs + fitting->ensemble.count; job++)
+            if (job->forecaster->kind->fit && !job->forecaster->bags)
+                TRY(fit_alike(arena, study, fitting, end, job->forecaster, hardware.threads));
+        fitting->runs = runs + started;
+        TRY(start_runs(arena, fitting));
+    }
+    TRY(train_all(runs, started, hardware, callback));
+    for (Fitting *fitting = fittings; fitting < end; fitting++)
+        for (int i = 0; i < fitting->run_count; i++)
+            fitting->diverged |= run_state(&fitting->runs[i]) == RUN_DIVERGED;
     return STATUS_OK;
 }

@@ -29,7 +29,7 @@ static Status parse_range(Arena *arena, const char *text, Range *range) {
     return range->low <= range->high ? STATUS_OK : FAIL(STATUS_USAGE, "--range %s: the low end comes first", text);
 }
 
-Status search_plan(Arena *arena, int trials, Names texts, const Settings *base, Names fixed, Search *search) {
+Status search_plan(Arena *arena, int trials, Names texts, const Preset *base, Names fixed, Search *search) {
     bool given = texts.count > 0;
     if (!given)
         texts = (Names){DEFAULT_RANGES, COUNT_OF(DEFAULT_RANGES)};
@@ -38,7 +38,7 @@ Status search_plan(Arena *arena, int trials, Names texts, const Settings *base, 
     for (int i = 0; i < texts.count; i++) {
         Range *range = &search->ranges[search->range_count];
         TRY(parse_range(arena, texts.items[i], range));
-        bool applies = range->setting->methods & 1U << base->method;
+        bool applies = preset_user(base, range->setting);
         if (given && !applies)
             note("--range %s means nothing to this preset, and is ignored", texts.items[i]);
         search->range_count += applies && (given || names_find(fixed, range->setting->name) < 0);
@@ -48,23 +48,24 @@ Status search_plan(Arena *arena, int trials, Names texts, const Settings *base, 
     return STATUS_OK;
 }
 
-Status search_draw(const Search *search, uint64_t key, int trial, const Settings *base, Settings *drawn) {
+Status search_draw(const Search *search, uint64_t key, int trial, const Preset *base, Preset *drawn) {
     *drawn = *base;
     key = random_key(key, (uint64_t)trial);
     for (int i = 0; trial > 0 && i < search->range_count; i++) {
         const Range *range = &search->ranges[i];
         if (range->choices.count) {
-            TRY(setting_parse(range->setting,
-                              range->choices.items[random_below(key, (uint64_t)i, range->choices.count)], drawn));
+            TRY(preset_parse(drawn, range->setting,
+                             range->choices.items[random_below(key, (uint64_t)i, range->choices.count)]));
             continue;
         }
         // A range over a decade or more is one of scale.
         double part = random_uniform(key, (uint64_t)i);
         bool of_scale = range->low > 0 && range->high >= 9.999 * range->low;
-        setting_assign(range->setting,
-                       of_scale ? range->low * pow(range->high / range->low, part)
-                                : range->low + part * (range->high - range->low),
-                       drawn);
+        double value = of_scale ? range->low * pow(range->high / range->low, part)
+                                : range->low + part * (range->high - range->low);
+        for (int c = 0; c < drawn->count; c++)
+            if (setting_applies(range->setting, &drawn->components[c]))
+                setting_assign(range->setting, value, &drawn->components[c]);
     }
     return STATUS_OK;
 }

@@ -20,7 +20,7 @@ typedef struct {
 
 // Each text is FLAG=LOW:HIGH or FLAG=A,B,..; with none, the ranges are the default ones that mean something to `base`,
 // less the `fixed` flags.
-Status search_plan(Arena *arena, int trials, Names texts, const Settings *base, Names fixed, Search *search);
+Status search_plan(Arena *arena, int trials, Names texts, const Preset *base, Names fixed, Search *search);
 
 // Trial 0 is `base` itself. Every fold tries the same settings.
-Status search_draw(const Search *search, uint64_t key, int trial, const Settings *base, Settings *drawn);
+Status search_draw(const Search *search, uint64_t key, int trial, const Preset *base, Preset *drawn);

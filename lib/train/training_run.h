@@ -1,13 +1,8 @@
 // One network in training: its subjects, its state, and the policy that ends each of its epochs.
 #pragma once
 
-#include "network/engine.h"
+#include "forecaster/forecaster.h"
 #include "study/training_log.h"
-
-typedef struct {
-    int32_t *items;
-    int count;
-} Subjects;
 
 // All that changes from epoch to epoch besides the arrays; doubles, so that a checkpoint holds it as one tensor.
 enum {
@@ -35,8 +30,9 @@ typedef struct {
     int32_t *order; // this epoch's shuffle of the training subjects
 } TrainingRun;
 
-// Needs all but the early-stopping state, the log, the order and the model's state to be set.
-Status run_start(Arena *arena, TrainingRun *run);
+// Needs all but the early-stopping state, the log, the order and the model's state to be set. If `warm`, it starts
+// from the kept weights.
+Status run_start(Arena *arena, TrainingRun *run, bool warm);
 
 static inline int run_epoch(const TrainingRun *run) {
     return (int)run->stopping[STOPPING_EPOCH];

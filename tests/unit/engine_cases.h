@@ -181,7 +181,7 @@ static inline Status case_parse(Arena *arena, const json_t *bases, json_t *entry
         return FAIL(STATUS_BAD_DATA, CASES_FILE ": %s is described wrongly", c->name);
     Names words;
     TRY(names_split(arena, settings, ' ', &words));
-    TRY(settings_preset("paper", &c->settings));
+    TRY(settings_of_version_1(&c->settings));
     for (int i = 0; i < words.count; i++) {
         const char *base = json_string_value(json_object_get(bases, words.items[i]));
         TRY(settings_parse(base ? base : words.items[i], &c->settings));

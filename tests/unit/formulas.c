@@ -6,8 +6,9 @@
 enum { MOST_CLASSES = 3 };
 
 static Settings preset(const char *name, const char *changes) {
-    Settings settings;
-    SUCCEEDS(settings_preset(name, &settings));
+    Preset found;
+    SUCCEEDS(preset_find(name, &found));
+    Settings settings = found.components[0];
     SUCCEEDS(settings_parse(changes, &settings));
     return settings;
 }

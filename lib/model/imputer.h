@@ -1,11 +1,11 @@
 // Fills a view by any method. The model method's network forecasts each missing cell from the visits before it.
 #pragma once
 
-#include "train/forecaster.h"
+#include "ensemble/ensemble.h"
 
 typedef struct {
     FillMethod method;
-    Forecaster network; // for FILL_MODEL
+    Ensemble network; // for FILL_MODEL
 } Imputer;
 
 Status imputer_read(const Stream *stream, int fold, const Variables *variables, Imputer *imputer);

@@ -1,6 +1,6 @@
-#include "train/predictions.h"
+#include "ensemble/predictions.h"
 
-#include "network/losses/scored.h"
+#include "network/losses/softmax.h"
 
 #include <math.h>
 
@@ -15,16 +15,15 @@ static History read_history(const View *view, int subject, int prefix) {
     History history = {.label = view_last_label(view, subject, prefix)};
     history.foreign = history.label != NO_LABEL && view->statistics.priors[history.label] == 0;
     history.observed = history.label != NO_LABEL;
-    float excess = 0;
     for (int column = 0; column < column_count(view->variables); column++) {
         float z = view_last_value(view, subject, prefix, column);
         history.observed |= !isnan(z) && column < view->variables->markers.count;
         int row = view->offsets[subject] + prefix - 1;
         while (row > view->offsets[subject] && isnan(view_values(view, row)[column]) && !view_wild(view, row)[column])
             row--;
-        excess += view_wild(view, row)[column] ? INFINITY : powf(statistics_excess(view->statistics, column, z), 2);
+        history.ood_score +=
+            view_wild(view, row)[column] ? INFINITY : powf(statistics_excess(view->statistics, column, z), 2);
     }
-    history.ood_score = excess;
     return history;
 }
 
@@ -37,46 +36,57 @@ static void outcome_probabilities(const float *stages, int classes, int label, f
     outcomes[OUTCOME_STABLE] = 1 - outcomes[OUTCOME_CONVERTER];
 }
 
-// The paper's loss keeps the paper's u. Elsewhere, certainty is the top class's probability; under the log loss it is
-// discounted by the lack of evidence, the ensemble variance and the out-of-distribution score.
-static float uncertainty_of(const Forecaster *forecaster, float top, float vacuity, float variance, History history) {
-    if (forecaster->network && forecaster->settings.loss == LOSS_evidential)
+// Certainty is the top class's probability. It may be discounted by the lack of evidence, the ensemble variance and the
+// out-of-distribution score.
+static float uncertainty_of(Uncertainty formula, float top, float vacuity, float variance, History history) {
+    if (formula == UNCERTAINTY_VACUITY)
         return fminf(vacuity, 1);
-    if (forecaster->network && forecaster->settings.loss == LOSS_log)
+    if (formula == UNCERTAINTY_DISCOUNTED)
         top *= (1 - vacuity * vacuity) * (1 - variance) * expf(-history.ood_score * history.ood_score / 8);
     return fminf(fmaxf(1 - top, 0), 1);
 }
 
-Status predictions_form(Arena *arena, const Forecaster *forecaster, const Calibration *calibration, const View *view,
-                        const Queries *queries, const Outputs *outputs, Predictions *predictions) {
+void calibration_apply(const Calibration *calibration, int classes, float *probability) {
+    for (int k = 0; k < classes; k++)
+        probability[k] = calibration->scaling[0] * logf(fmaxf(probability[k], 1e-7F)) + calibration->scaling[1 + k];
+    softmax_probabilities(classes, probability, probability);
+}
+
+Status predictions_form(Arena *arena, const Ensemble *ensemble, const Calibration *calibration, const View *view,
+                        const Queries *queries, const EnsembleOutputs *outputs, Predictions *predictions) {
     int classes = predictions->classes = task_classes(view->task, view->variables).count;
-    bool from_stages = view->task == TASK_CONVERT && forecaster->settings.targets != TARGETS_OUTCOME;
-    bool evidential = forecaster->network && forecaster->settings.loss == LOSS_evidential;
+    bool from_stages = view->task == TASK_CONVERT && ensemble->settings->targets != TARGETS_OUTCOME;
+    Uncertainty formula = ensemble->traits.uncertainty;
     ALLOC(arena, predictions->probability, (size_t)queries->count * (size_t)classes);
     ALLOC(arena, predictions->uncertainty, queries->count);
     ALLOC(arena, predictions->truth, queries->count);
     ALLOC(arena, predictions->informed, queries->count);
     for (int subject = 0; subject < view->subject_count; subject++) {
-        History history = read_history(view, subject, view->cut[subject]);
-        bool predictable = history.observed && (!history.foreign || forecaster->settings.method == METHOD_CONSTANT);
-        // Nobody converts from the last class, and training leaves such subjects out.
-        predictable &= view->task != TASK_CONVERT || history.label != view->variables->classes.count - 1;
+        History history = {0};
         for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++) {
-            const float *output = output_row(outputs, q);
-            float *p = predictions->probability + (ptrdiff_t)q * classes, vacuity = output[outputs->width - 1];
+            if (query_starts_prefix(queries, subject, q))
+                history = read_history(view, subject, queries->items[q].prefix);
+            bool predictable = history.observed && !(history.foreign && ensemble->learns);
+            // Nobody converts from the last class, and training leaves such subjects out.
+            predictable &= view->task != TASK_CONVERT || history.label != view->variables->classes.count - 1;
+            const float *output = output_row(&outputs->mean, BLOCK_PROBABILITY, q);
+            float *p = predictions->probability + (ptrdiff_t)q * classes;
+            float vacuity = *output_row(&outputs->mean, BLOCK_VACUITY, q);
+            vacuity = isnan(vacuity) ? 0 : vacuity;
             if (from_stages)
-                outcome_probabilities(output, forecaster->size.classes, history.label, p);
+                outcome_probabilities(output, view->variables->classes.count, history.label, p);
             for (int k = 0; !from_stages && k < classes; k++)
                 p[k] = fminf(output[k], 1);
-            if (calibration && forecaster->settings.calibrate)
+            if (calibration && ensemble->settings->calibrate)
                 calibration_apply(calibration, classes, p);
             predictions->truth[q] = isnan(output[0]) ? NO_LABEL : queries->items[q].label;
-            predictions->informed[q] = predictable && isfinite(output[0]) && !(evidential && vacuity >= 1);
+            predictions->informed[q] =
+                predictable && isfinite(output[0]) && !(formula == UNCERTAINTY_VACUITY && vacuity >= 1);
             for (int k = 0; !predictions->informed[q] && k < classes; k++)
                 p[k] = 1 / (float)classes;
             predictions->uncertainty[q] =
                 predictions->informed[q]
-                    ? uncertainty_of(forecaster, p[top_class(p, classes)], vacuity, outputs->variance[q], history)
+                    ? uncertainty_of(formula, p[top_class(p, classes)], vacuity, outputs->variance[q], history)
                     : 1;
         }
     }

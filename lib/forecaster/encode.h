@@ -1,8 +1,7 @@
 // From a view and its queries to what an engine reads. The queries keep their order.
 #pragma once
 
-#include "network/sequences.h"
-#include "train/queries.h"
+#include "forecaster/forecaster.h"
 
 Dimensions network_dimensions(const Settings *settings, const Variables *variables);
 

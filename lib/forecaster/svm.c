@@ -1,10 +1,21 @@
-#include "train/svm.h"
-
+// Linear support vector machines on the latest filled visit: one for each output and horizon.
+#include "forecaster/forecaster.h"
 #include "network/losses/softmax.h"
 #include "study/disclosure.h"
 
 #include <linear.h>
 #include <math.h>
+
+enum { SVM_HORIZONS = 10, SVM_HORIZON_MONTHS = 6 };
+
+typedef struct {
+    int outputs, inputs; // the inputs are the filled visit, the covariates and a constant
+    float *weights;      // [members, outputs, SVM_HORIZONS, inputs] NaN for a machine with too few subjects
+} Machines;
+
+static float *machine_weights(const Machines *machines, int member, int output) {
+    return machines->weights + ((ptrdiff_t)member * machines->outputs + output) * SVM_HORIZONS * machines->inputs;
+}
 
 static void read_inputs(const View *view, int subject, int prefix, float *inputs) {
     const Variables *variables = view->variables;
@@ -44,13 +55,14 @@ static void write_nodes(const Examples *examples, int subject, int prefix, struc
     nodes[examples->inputs] = (struct feature_node){-1, 0};
 }
 
-static Status collect_examples(Arena *arena, const Queries *queries, int horizon, Examples *examples) {
+static Status collect_examples(Arena *arena, const Queries *queries, Subjects subjects, int horizon,
+                               Examples *examples) {
     const View *view = examples->view;
     struct feature_node *nodes = NULL;
     ALLOC(arena, examples->items, queries->count);
     ALLOC(arena, nodes, (size_t)view->row_count * (size_t)(examples->inputs + 1));
-    for (int subject = 0; subject < view->subject_count; subject++)
-        for (int i = queries->first[subject]; i < queries->first[subject + 1]; i++) {
+    for (int at = 0; at < subjects.count; at++)
+        for (int subject = subjects.items[at], i = queries->first[subject]; i < queries->first[subject + 1]; i++) {
             const Query *query = &queries->items[i];
             if (nearest_horizon(query_horizon(view, subject, query)) != horizon)
                 continue;
@@ -111,26 +123,29 @@ static void stay_silent(const char *text) {
     (void)text;
 }
 
-static Status fit_horizon(Examples examples, const Queries *queries, int horizon, int threads, float *weights) {
+static Status fit_horizon(const FitData *data, const Forecaster *forecaster, int member, int horizon) {
     SCOPED_ARENA(scratch);
-    TRY(collect_examples(&scratch, queries, horizon, &examples));
+    const Machines *machines = forecaster->state;
+    Examples examples = {.view = &data->view, .settings = &forecaster->settings, .inputs = machines->inputs};
+    TRY(collect_examples(&scratch, &data->queries, forecaster->bags[member].training, horizon, &examples));
     int failures = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : failures) num_threads(threads)
-    for (int target = 0; target < filled_width(examples.view->variables); target++) {
-        ptrdiff_t machine = (ptrdiff_t)target * SVM_HORIZONS + horizon;
-        failures += fit_machine(&examples, target, weights + machine * examples.inputs) != STATUS_OK;
-    }
+#pragma omp parallel for schedule(dynamic) reduction(+ : failures) num_threads(data->threads)
+    for (int target = 0; target < machines->outputs; target++)
+        failures +=
+            fit_machine(&examples, target,
+                        machine_weights(machines, member, target) + (ptrdiff_t)horizon * machines->inputs) != STATUS_OK;
     return failures ? FAIL(STATUS_FAILURE, "out of memory") : STATUS_OK;
 }
 
-Status svm_fit(const View *view, const Settings *settings, int threads, float *weights) {
-    SCOPED_ARENA(scratch);
-    Queries queries;
-    TRY(queries_to_learn(&scratch, view, settings, false, &queries));
+static Status fit(Arena *arena, const FitData *data, FitJob *const *jobs, int count) {
     set_print_string_function(stay_silent);
-    Examples examples = {.view = view, .settings = settings, .inputs = svm_input_count(view->variables)};
-    for (int horizon = 0; horizon < SVM_HORIZONS; horizon++)
-        TRY(fit_horizon(examples, &queries, horizon, threads, weights));
+    for (int i = 0; i < count; i++) {
+        Machines *machines = jobs[i]->forecaster->state;
+        int runs = jobs[i]->forecaster->settings.members * SVM_HORIZONS;
+        ALLOC(arena, machines->weights, (size_t)runs * (size_t)machines->outputs * (size_t)machines->inputs);
+        for (int run = 0; run < runs; run++)
+            TRY(fit_horizon(data, jobs[i]->forecaster, run / SVM_HORIZONS, run % SVM_HORIZONS));
+    }
     return STATUS_OK;
 }
 
@@ -150,14 +165,46 @@ static float interpolate(const float *machines, const float *inputs, int count, 
     return result;
 }
 
-void svm_predict(const float *weights, const View *view, int subject, const Query *query, float *output) {
-    int count = svm_input_count(view->variables), classes = view->variables->classes.count;
-    int width = filled_width(view->variables);
+static void predict_row(const Forecaster *forecaster, int member, const View *view, int subject, const Query *query,
+                        float *row) {
+    const Machines *machines = forecaster->state;
+    int classes = view->variables->classes.count;
     float inputs[MAX_CLASSES + MAX_COLUMNS + 1] = {0};
     read_inputs(view, subject, query->prefix, inputs);
     float position = query_horizon(view, subject, query) / SVM_HORIZON_MONTHS - 1;
-    for (int target = 0; target < width; target++)
-        output[target] = interpolate(weights + (ptrdiff_t)target * SVM_HORIZONS * count, inputs, count, position) +
-                         (target < classes ? 0 : inputs[target]);
-    output[width] = softmax_probabilities(classes, output, output);
+    for (int target = 0; target < machines->outputs; target++)
+        row[target] = interpolate(machine_weights(machines, member, target), inputs, machines->inputs, position) +
+                      (target < classes ? 0 : inputs[target]);
+    softmax_probabilities(classes, row, row);
 }
+
+static Status svm_predict(Arena *arena, const Forecaster *forecaster, PredictJob *job) {
+    return predict_rows(arena, forecaster, job, predict_row);
+}
+
+static Status create(Arena *arena, const Variables *variables, Forecaster *forecaster) {
+    Machines *machines = NULL;
+    ALLOC(arena, machines, 1);
+    *machines = (Machines){filled_width(variables), filled_width(variables) + variables->covariates.count + 1, NULL};
+    forecaster->state = machines;
+    forecaster->traits.reads_imputed = true;
+    return STATUS_OK;
+}
+
+static Shape saved_shape(const Machines *machines, int members) {
+    return SHAPE((int64_t)members * machines->outputs, SVM_HORIZONS, machines->inputs);
+}
+
+static Status save(Stream *stream, const char *prefix, const Forecaster *forecaster) {
+    const Machines *machines = forecaster->state;
+    return stream_put(stream, KEY("%s.svm", prefix), TYPE_F32, saved_shape(machines, forecaster->settings.members),
+                      machines->weights);
+}
+
+static Status load(const Stream *stream, const char *prefix, Forecaster *forecaster) {
+    Machines *machines = forecaster->state;
+    return stream_get(stream, KEY("%s.svm", prefix), TYPE_F32, saved_shape(machines, forecaster->settings.members),
+                      &machines->weights);
+}
+
+const ForecasterKind SVM_KIND = {create, queries_of_targets, fit, svm_predict, save, load, false};

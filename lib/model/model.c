@@ -1,4 +1,4 @@
-#include "train/model_file.h"
+#include "model/model.h"
 
 #include "stream/safetensors.h"
 #include "study/disclosure.h"
@@ -6,9 +6,7 @@
 #include <math.h>
 
 bool model_present(const Stream *stream, int fold) {
-    char key[64];
-    snprintf(key, sizeof key, "model.%d.settings", fold);
-    return stream_text(stream, key);
+    return stream_text(stream, KEY("model.%d.settings", fold));
 }
 
 Status model_only_fold(const Stream *stream, int *fold) {
@@ -38,8 +36,8 @@ Status model_read(const Stream *stream, int fold, Model *model) {
     TRY(statistics_read(stream, &model->variables, folds, &model->statistics));
     model->statistics = statistics_of_fold(model->statistics, &model->variables, fold);
     TRY(imputer_read(stream, fold, &model->variables, &model->imputer));
-    TRY(forecaster_read(stream, "model", fold, &model->variables, &model->forecaster));
-    if (model->forecaster.settings.targets == TARGETS_OUTCOME && model->task.task != TASK_CONVERT)
+    TRY(ensemble_read(stream, "model", fold, &model->variables, &model->ensemble));
+    if (model->ensemble.settings->targets == TARGETS_OUTCOME && model->task.task != TASK_CONVERT)
         return STREAM_INVALID(stream, "its model is for another task");
     return calibration_read(stream, CALIBRATION_IN_USE, fold, model->task.task, &model->variables, &model->calibration);
 }
@@ -75,12 +73,10 @@ static Status protect_subjects(Stream *stream, int fold, Model *model) {
             statistics_drop_column(model->statistics, column);
             note("%s rests on fewer than ten training subjects, and is left out", column_name(view.variables, column));
         }
-    char name[64];
-    snprintf(name, sizeof name, "model.%d." CALIBRATION_FOR_FILE ".shares", fold);
-    if (stream_find(stream, name))
+    if (stream_find(stream, KEY("model.%d." CALIBRATION_FOR_FILE ".shares", fold)))
         return calibration_read(stream, CALIBRATION_FOR_FILE, fold, model->task.task, &model->variables,
                                 &model->calibration);
-    if (model->forecaster.settings.scaling == SCALING_PLAIN)
+    if (model->ensemble.settings->scaling == SCALING_PLAIN)
         note("an older version trained this model, and its calibration holds single subjects' errors; train it again "
              "before you share it");
     return STATUS_OK;
@@ -97,7 +93,7 @@ Status model_extract(Arena *arena, Stream *study, int fold, Stream **file) {
     TRY(stream_set_text(*file, "model.name", model.name));
     TRY(stream_set_text(*file, "fill.method", stream_text(study, "fill.method")));
     if (model.imputer.method == FILL_MODEL)
-        TRY(forecaster_write(*file, "filler", 0, &model.variables, &model.imputer.network));
-    TRY(forecaster_write(*file, "model", 0, &model.variables, &model.forecaster));
+        TRY(ensemble_write(*file, "filler", 0, &model.imputer.network));
+    TRY(ensemble_write(*file, "model", 0, &model.ensemble));
     return calibration_write(*file, CALIBRATION_IN_USE, 0, model.task.task, &model.variables, &model.calibration);
 }

@@ -1,4 +1,4 @@
-#include "train/conformal.h"
+#include "ensemble/conformal.h"
 
 #include "study/disclosure.h"
 
@@ -7,9 +7,6 @@
 
 // Fewer errors than this say too little about a quantile.
 enum { FEWEST_ERRORS = 20 };
-
-static const float BAND_ENDS[HORIZON_BANDS - 1] = {9, 18, 30, 48, 84};
-static const float BAND_MIDDLES[HORIZON_BANDS] = {6, 12, 24, 39, 64, 110};
 
 typedef struct {
     float error, weight;
@@ -107,24 +104,25 @@ Status conformal_thresholds(const View *view, const Queries *queries, const Pred
     return STATUS_OK;
 }
 
-static int band_of(bool seen, float horizon) {
+static int band_of(const float *ends, bool seen, float horizon) {
     int band = 0;
-    while (band < HORIZON_BANDS - 1 && horizon > BAND_ENDS[band])
+    while (band < HORIZON_BANDS - 1 && horizon > ends[band])
         band++;
     return seen ? band : UNSEEN_BAND;
 }
 
 // The errors of a marker's forecasts in the bands from `low` to `high`.
-static int collect_errors(const View *view, const Queries *queries, const Outputs *outputs, int marker, int low,
-                          int high, Weighted *errors) {
+static int collect_errors(const View *view, const Queries *queries, const EnsembleOutputs *outputs, const float *bands,
+                          int marker, int low, int high, Weighted *errors) {
     int count = 0;
     for (int subject = 0; subject < view->subject_count; subject++) {
-        bool seen = !isnan(view_last_value(view, subject, view->cut[subject], marker));
+        bool seen = false;
         for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++) {
             const Query *query = &queries->items[q];
-            int band = band_of(seen, query_horizon(view, subject, query));
-            float error =
-                view_values(view, query->row)[marker] - output_row(outputs, q)[view->variables->classes.count + marker];
+            if (query_starts_prefix(queries, subject, q))
+                seen = !isnan(view_last_value(view, subject, query->prefix, marker));
+            int band = band_of(bands, seen, query_horizon(view, subject, query));
+            float error = view_values(view, query->row)[marker] - output_row(&outputs->mean, BLOCK_MARKERS, q)[marker];
             if (band >= low && band <= high && !isnan(error))
                 errors[count++] = (Weighted){fabsf(error), 1, subject};
         }
@@ -140,9 +138,10 @@ static float normal_half_width(double coverage) {
     return (float)width;
 }
 
-Status conformal_half_widths(const View *view, const Queries *queries, const Outputs *outputs, int markers, bool pooled,
-                             float *widths) {
+Status conformal_half_widths(const View *view, const Queries *queries, const EnsembleOutputs *outputs, int markers,
+                             bool pooled, Calibration *calibration) {
     SCOPED_ARENA(scratch);
+    float *widths = calibration->half_widths;
     Weighted *errors = NULL;
     ALLOC(&scratch, errors, queries->count);
     for (int marker = 0; marker < markers; marker++)
@@ -151,8 +150,8 @@ Status conformal_half_widths(const View *view, const Queries *queries, const Out
             int count = 0, last = max_int(band, HORIZON_BANDS - 1);
             bool thin = true;
             for (int radius = 0; thin && radius < (band == UNSEEN_BAND ? 1 : HORIZON_BANDS); radius++) {
-                count =
-                    collect_errors(view, queries, outputs, marker, band - radius, min_int(band + radius, last), errors);
+                count = collect_errors(view, queries, outputs, calibration->bands, marker, band - radius,
+                                       min_int(band + radius, last), errors);
                 thin = count < FEWEST_ERRORS || (pooled && !run_end(errors, 0, count));
             }
             take_quantiles(errors, count, (count + 1.0) / (INTERVAL_LEVELS + 1), INTERVAL_LEVELS, 0, pooled, widths);
@@ -172,10 +171,11 @@ static float band_half_width(const Calibration *calibration, int marker, int ban
 float conformal_half_width(const Calibration *calibration, int marker, bool seen, float horizon, double coverage) {
     if (!seen)
         return band_half_width(calibration, marker, UNSEEN_BAND, coverage);
+    const float *middles = calibration->bands + HORIZON_BANDS;
     int band = 0;
-    while (band < HORIZON_BANDS - 2 && horizon > BAND_MIDDLES[band + 1])
+    while (band < HORIZON_BANDS - 2 && horizon > middles[band + 1])
         band++;
-    float part = (horizon - BAND_MIDDLES[band]) / (BAND_MIDDLES[band + 1] - BAND_MIDDLES[band]);
+    float part = (horizon - middles[band]) / (middles[band + 1] - middles[band]);
     float near = band_half_width(calibration, marker, band, coverage),
           far = band_half_width(calibration, marker, band + 1, coverage);
     return part <= 0 ? near : part >= 1 ? far : near + part * (far - near);

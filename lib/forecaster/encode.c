@@ -1,14 +1,13 @@
-#include "train/encode.h"
+#include "forecaster/encode.h"
 
-#include "train/features.h"
+#include "forecaster/features.h"
 
 #include <math.h>
 
 Dimensions network_dimensions(const Settings *settings, const Variables *variables) {
     int features = settings->method == METHOD_DIRECT ? feature_count(variables) : filled_width(variables);
-    if (settings->targets == TARGETS_OUTCOME)
-        return (Dimensions){OUTCOME_COUNT, 0, features};
-    return (Dimensions){variables->classes.count, variables->markers.count, features};
+    return (Dimensions){block_width(settings, variables, BLOCK_PROBABILITY),
+                        block_width(settings, variables, BLOCK_MARKERS), features};
 }
 
 typedef struct {
@@ -97,7 +96,7 @@ static void encode_subject(const Encoder *e, int subject) {
     for (int i = 0; i < rows; i++)
         step_row[step_of_row(e, subject, i)] = e->view->offsets[subject] + i;
     if (data->features)
-        features_of_subject(e->view, subject, rows, data);
+        features_of_subject(e->view, e->settings, subject, rows, data);
     else
         encode_grid_inputs(e, subject, rows);
     encode_targets(e, subject);

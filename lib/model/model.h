@@ -1,8 +1,8 @@
 // One fold's model, from a trained study or a model file: all that is needed to forecast from a fresh table.
 #pragma once
 
-#include "train/calibration.h"
-#include "train/imputer.h"
+#include "ensemble/calibration.h"
+#include "model/imputer.h"
 
 typedef struct {
     const char *name;
@@ -10,7 +10,7 @@ typedef struct {
     Plan task; // only the task, landmark and window
     Statistics statistics;
     Imputer imputer;
-    Forecaster forecaster;
+    Ensemble ensemble;
     Calibration calibration;
 } Model;
 

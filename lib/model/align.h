@@ -1,7 +1,7 @@
 // Puts a fresh study into a model's terms: its classes, columns and statistics.
 #pragma once
 
-#include "train/model_file.h"
+#include "model/model.h"
 
 // Columns that the study lacks are missing. Says on standard error which columns are used, and which lie far outside
 // the model's training. The result has the study's subjects and visits, and shares its plan. Its divisors are those

@@ -1,4 +1,4 @@
-#include "train/features.h"
+#include "forecaster/features.h"
 
 #include <math.h>
 
@@ -9,12 +9,8 @@ enum { COVARIATE_VALUE, COVARIATE_SEEN, COVARIATE_FEATURES };
 enum { TIME_GAP, TIME_SINCE_FIRST, TIME_FEATURES };
 
 // Weight decay is the same for all weights, so a feature's scale is how far it is trusted before the data speak. The
-// diagnosis needs large weights; a gap in the record, or a covariate, should not get them by chance.
-#define DIAGNOSIS_SCALE 6.0F
-#define VALUE_SCALE 0.7F
-#define EXTREME_SCALE 0.5F
-#define FILLED_SCALE 0.5F
-#define COVARIATE_SCALE 0.6F
+// diagnosis needs large weights; a gap in the record, or a covariate, should not get them by chance. The scales are
+// settings.
 
 // Tables lack markers far more often than they lack the diagnosis.
 #define DIAGNOSIS_RISK 0.25F
@@ -38,14 +34,14 @@ static float *features_at(const Sequences *data, int row) {
     return data->features + (ptrdiff_t)row * padded(data->size.features);
 }
 
-static void describe_visits(const View *view, int first, int end, Sequences *data) {
+static void describe_visits(const View *view, const Settings *settings, int first, int end, Sequences *data) {
     int classes = view->variables->classes.count;
     bool seen = false;
     for (int row = first; row < end; row++) {
         float *features = features_at(data, row), *times = features + data->size.features - TIME_FEATURES;
         seen |= view->label[row] != NO_LABEL;
         for (int k = 0; seen && k < classes; k++)
-            features[k] = DIAGNOSIS_SCALE * view_filled(view, row)[k];
+            features[k] = settings->diagnosis_scale * view_filled(view, row)[k];
         features[classes + DIAGNOSIS_NOW] = view->label[row] != NO_LABEL;
         features[classes + DIAGNOSIS_SEEN] = seen;
         times[TIME_GAP] = row > first ? logf(1 + (view->month[row] - view->month[row - 1]) / 12) : 0;
@@ -54,7 +50,8 @@ static void describe_visits(const View *view, int first, int end, Sequences *dat
 }
 
 // The trend is the change a year from the first observation to the latest, damped while they are close.
-static void describe_marker(const View *view, int first, int end, int marker, Sequences *data) {
+static void describe_marker(const View *view, const Settings *settings, int first, int end, int marker,
+                            Sequences *data) {
     int input = view->variables->classes.count + marker, offset = first_feature(view->variables, marker);
     while (first < end && isnan(view_values(view, first)[marker]))
         first++;
@@ -66,34 +63,35 @@ static void describe_marker(const View *view, int first, int end, int marker, Se
         trend = imputed ? trend : (value - start) / (1 + (view->month[row] - view->month[first]) / 12);
         lowest = !imputed && value < lowest ? value : lowest;
         highest = !imputed && value > highest ? value : highest;
-        features[MARKER_VALUE] = VALUE_SCALE * value;
+        features[MARKER_VALUE] = settings->value_scale * value;
         features[MARKER_SEEN] = 1;
-        features[MARKER_FILLED] = imputed ? FILLED_SCALE : 0;
+        features[MARKER_FILLED] = imputed ? settings->filled_scale : 0;
         features[MARKER_TREND] = trend;
-        features[MARKER_LOWEST] = EXTREME_SCALE * lowest;
-        features[MARKER_HIGHEST] = EXTREME_SCALE * highest;
+        features[MARKER_LOWEST] = settings->extreme_scale * lowest;
+        features[MARKER_HIGHEST] = settings->extreme_scale * highest;
         if (data->size.markers)
             data->filled[(ptrdiff_t)row * padded(filled_width(view->variables)) + input] =
                 view_filled(view, row)[input];
     }
 }
 
-static void describe_covariate(const View *view, int first, int end, int column, Sequences *data) {
+static void describe_covariate(const View *view, const Settings *settings, int first, int end, int column,
+                               Sequences *data) {
     float latest = NAN;
     for (int row = first; row < end; row++) {
         float *features = features_at(data, row) + first_feature(view->variables, column);
         latest = isnan(view_values(view, row)[column]) ? latest : view_values(view, row)[column];
-        features[COVARIATE_VALUE] = isnan(latest) ? 0 : COVARIATE_SCALE * squash(latest);
+        features[COVARIATE_VALUE] = isnan(latest) ? 0 : settings->covariate_scale * squash(latest);
         features[COVARIATE_SEEN] = !isnan(latest);
     }
 }
 
-void features_of_subject(const View *view, int subject, int rows, Sequences *data) {
+void features_of_subject(const View *view, const Settings *settings, int subject, int rows, Sequences *data) {
     int first = view->offsets[subject];
-    describe_visits(view, first, first + rows, data);
+    describe_visits(view, settings, first, first + rows, data);
     for (int column = 0; column < column_count(view->variables); column++)
-        (column < view->variables->markers.count ? describe_marker : describe_covariate)(view, first, first + rows,
-                                                                                         column, data);
+        (column < view->variables->markers.count ? describe_marker : describe_covariate)(view, settings, first,
+                                                                                         first + rows, column, data);
 }
 
 static void mark_group(Droppable droppable, int first, int end, int group, float risk) {

@@ -19,17 +19,27 @@ typedef struct {
     Query *items;
 } Queries;
 
-// What a model with these settings learns from, or is validated on if the subjects are held out.
-Status queries_to_learn(Arena *arena, const View *view, const Settings *settings, bool held_out, Queries *queries);
+// To learn from: the settings' targets from every prefix; or from each step of the grid with a visit, the next one.
+Status queries_of_targets(Arena *arena, const View *view, const Settings *settings, Queries *queries);
+Status queries_of_steps(Arena *arena, const View *view, const Settings *settings, Queries *queries);
+
+// From the cut: the outcome if that is the settings' target, else every later visit.
+Status queries_to_validate(Arena *arena, const View *view, const Settings *settings, Queries *queries);
 
 // From the cut: every later visit, or for the converter task the outcome at the window's end.
 Status queries_of_task(Arena *arena, const View *view, Queries *queries);
 
-// From every input row, the visit after it.
-Status queries_to_fill(Arena *arena, const View *view, Queries *queries);
-
 // From the cut, `months` horizons for each subject, as [subjects, months].
 Status queries_at_horizons(Arena *arena, const View *view, const float *horizons, int months, Queries *queries);
+
+static inline int queries_of_subject(const Queries *queries, int subject) {
+    return queries->first[subject + 1] - queries->first[subject];
+}
+
+// Whether a query is its subject's first from that prefix.
+static inline bool query_starts_prefix(const Queries *queries, int subject, int q) {
+    return q == queries->first[subject] || queries->items[q].prefix != queries->items[q - 1].prefix;
+}
 
 static inline float query_horizon(const View *view, int subject, const Query *query) {
     return query->month - view->month[view->offsets[subject] + query->prefix - 1];

@@ -1,4 +1,4 @@
-#include "train/queries.h"
+#include "forecaster/queries.h"
 
 #include "base/portable.h"
 
@@ -104,25 +104,23 @@ static Status collect(Arena *arena, Asker asker, Ask *ask, Queries *queries) {
     return STATUS_OK;
 }
 
-Status queries_to_learn(Arena *arena, const View *view, const Settings *settings, bool held_out, Queries *queries) {
-    Ask *ask = ask_later_visits;
-    if (settings->targets == TARGETS_OUTCOME)
-        ask = ask_outcome;
-    else if (held_out)
-        ask = ask_after_cut;
-    else if (settings->method == METHOD_AUTOREGRESSIVE)
-        ask = ask_next_steps;
-    else if (settings->targets == TARGETS_NEXT)
-        ask = ask_next_visits;
-    return collect(arena, (Asker){.view = view, .settings = settings}, ask, queries);
+Status queries_of_targets(Arena *arena, const View *view, const Settings *settings, Queries *queries) {
+    Ask *const asks[] = {
+        [TARGETS_LATER] = ask_later_visits, [TARGETS_NEXT] = ask_next_visits, [TARGETS_OUTCOME] = ask_outcome};
+    return collect(arena, (Asker){.view = view}, asks[settings->targets], queries);
+}
+
+Status queries_of_steps(Arena *arena, const View *view, const Settings *settings, Queries *queries) {
+    return collect(arena, (Asker){.view = view, .settings = settings}, ask_next_steps, queries);
+}
+
+Status queries_to_validate(Arena *arena, const View *view, const Settings *settings, Queries *queries) {
+    return collect(arena, (Asker){.view = view}, settings->targets == TARGETS_OUTCOME ? ask_outcome : ask_after_cut,
+                   queries);
 }
 
 Status queries_of_task(Arena *arena, const View *view, Queries *queries) {
     return collect(arena, (Asker){.view = view}, view->task == TASK_CONVERT ? ask_outcome : ask_after_cut, queries);
-}
-
-Status queries_to_fill(Arena *arena, const View *view, Queries *queries) {
-    return collect(arena, (Asker){.view = view}, ask_next_visits, queries);
 }
 
 Status queries_at_horizons(Arena *arena, const View *view, const float *horizons, int months, Queries *queries) {

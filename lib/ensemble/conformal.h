@@ -1,12 +1,12 @@
 // Quantiles of held-out errors: the thresholds of class sets, and the widths of markers' intervals.
 #pragma once
 
-#include "train/predictions.h"
+#include "ensemble/predictions.h"
 
 Status conformal_thresholds(const View *view, const Queries *queries, const Predictions *predictions, bool pooled,
                             float *thresholds);
-Status conformal_half_widths(const View *view, const Queries *queries, const Outputs *outputs, int markers, bool pooled,
-                             float *widths);
+Status conformal_half_widths(const View *view, const Queries *queries, const EnsembleOutputs *outputs, int markers,
+                             bool pooled, Calibration *calibration);
 
 // `seen` is whether the history has the marker. The coverage is from 0.05 to 0.95.
 float conformal_half_width(const Calibration *calibration, int marker, bool seen, float horizon, double coverage);

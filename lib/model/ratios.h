@@ -1,7 +1,7 @@
 // Whether a table's volumes have yet to be divided by ICV to be what a model was trained on.
 #pragma once
 
-#include "train/model_file.h"
+#include "model/model.h"
 
 // Column flags do not say whether a column is a volume or a ratio. Where only one of the study and the model has a
 // divisor for a column, and both have that divisor, the values decide, or else are refused. `aligned` has the study's

@@ -1,7 +1,7 @@
-#include "train/align.h"
+#include "model/align.h"
 
 #include "base/unicode.h"
-#include "train/ratios.h"
+#include "model/ratios.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,17 +1,10 @@
-#include "train/calibration.h"
+#include "ensemble/calibration.h"
 
-#include "network/losses/softmax.h"
+#include "ensemble/conformal.h"
 #include "study/disclosure.h"
-#include "train/conformal.h"
 
 #include <math.h>
 #include <string.h>
-
-void calibration_apply(const Calibration *calibration, int classes, float *probability) {
-    for (int k = 0; k < classes; k++)
-        probability[k] = calibration->scaling[0] * logf(fmaxf(probability[k], 1e-7F)) + calibration->scaling[1 + k];
-    softmax_probabilities(classes, probability, probability);
-}
 
 float calibration_threshold(const Calibration *calibration, double coverage) {
     return calibration->thresholds[max_int(0, (int)ceil(coverage * SET_LEVELS - 1e-6) - 1)];
@@ -19,11 +12,8 @@ float calibration_threshold(const Calibration *calibration, double coverage) {
 
 enum { SCALING_ROUNDS = 100 };
 
-// The pull towards no change, against the summed log loss: strong where the loss was already a proper score.
-static double prior_strength(const Settings *settings) {
-    bool proper = settings_use_network(settings) && (settings->loss == LOSS_log || settings->loss == LOSS_softmax);
-    return proper ? 50 : 0.1;
-}
+// Those of every file of version 1, which does not state them.
+static float VERSION_1_BANDS[2 * HORIZON_BANDS] = {9, 18, 30, 48, 84, MAX_FOLLOW_UP_MONTHS, 6, 12, 24, 39, 64, 110};
 
 // One Newton step on one term of the scaling, for the log loss plus a pull towards no change. Returns its size.
 static double refine_scaling(const Predictions *predictions, int count, double prior, int term,
@@ -52,40 +42,42 @@ static double refine_scaling(const Predictions *predictions, int count, double p
     return fabs(step);
 }
 
-static void fit_scaling(const Settings *settings, const Predictions *predictions, int count, Calibration *calibration) {
+// The pull is strong where the loss was already a proper score.
+static void fit_scaling(bool proper, const Predictions *predictions, int count, Calibration *calibration) {
     double moved = INFINITY;
     for (int round = 0; round < SCALING_ROUNDS && moved > 1e-3; round++) {
         moved = 0;
         for (int term = 0; term <= predictions->classes; term++)
-            moved += refine_scaling(predictions, count, prior_strength(settings), term, calibration);
+            moved += refine_scaling(predictions, count, proper ? 50 : 0.1, term, calibration);
     }
 }
 
-Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *view, const Queries *queries,
-                       const Outputs *outputs, bool pooled, Calibration *calibration) {
+Status calibration_fit(Arena *arena, const Ensemble *ensemble, const View *view, const Queries *queries,
+                       const EnsembleOutputs *outputs, bool pooled, Calibration *calibration) {
     SCOPED_ARENA(scratch);
     Predictions predictions;
-    TRY(predictions_form(&scratch, forecaster, NULL, view, queries, outputs, &predictions));
+    TRY(predictions_form(&scratch, ensemble, NULL, view, queries, outputs, &predictions));
     int markers = task_markers(view->task, view->variables).count;
     ALLOC(arena, calibration->scaling, 1 + predictions.classes);
     ALLOC(arena, calibration->priors, predictions.classes);
     ALLOC(arena, calibration->thresholds, SET_LEVELS);
     ALLOC(arena, calibration->half_widths, markers * (HORIZON_BANDS + 1) * INTERVAL_LEVELS);
     calibration->scaling[0] = 1;
+    calibration->bands = VERSION_1_BANDS;
     ClassCounts counts = {0};
     for (int subject = 0; subject < view->subject_count; subject++)
         for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++)
             class_counts_add(&counts, subject, predictions.truth[q]);
-    if (forecaster->settings.calibrate && (!pooled || counts.all_subjects >= FEWEST_SUBJECTS))
-        fit_scaling(&forecaster->settings, &predictions, queries->count, calibration);
+    if (ensemble->settings->calibrate && (!pooled || counts.all_subjects >= FEWEST_SUBJECTS))
+        fit_scaling(ensemble->traits.proper, &predictions, queries->count, calibration);
     // Of the visits that are forecast, which are later and so worse than visits at large.
     class_priors(&counts, predictions.classes, 1, pooled, calibration->priors);
-    TRY(predictions_form(&scratch, forecaster, calibration, view, queries, outputs, &predictions));
+    TRY(predictions_form(&scratch, ensemble, calibration, view, queries, outputs, &predictions));
     TRY(conformal_thresholds(view, queries, &predictions, pooled, calibration->thresholds));
-    return conformal_half_widths(view, queries, outputs, markers, pooled, calibration->half_widths);
+    return conformal_half_widths(view, queries, outputs, markers, pooled, calibration);
 }
 
-enum { PART_COUNT = 4 };
+enum { PART_COUNT = 5 };
 
 typedef struct {
     const char *name;
@@ -93,15 +85,14 @@ typedef struct {
     float **values;
 } CalibrationTensor;
 
-static CalibrationTensor calibration_part(Arena *arena, const char *group, int fold, Task task,
-                                          const Variables *variables, Calibration *calibration, int index) {
+static CalibrationTensor calibration_part(Task task, const Variables *variables, Calibration *calibration, int index) {
     int classes = task_classes(task, variables).count, markers = task_markers(task, variables).count;
     CalibrationTensor parts[PART_COUNT] = {
         {"scaling", SHAPE(1 + classes), &calibration->scaling},
         {"shares", SHAPE(classes), &calibration->priors},
         {"set_limits", SHAPE(SET_LEVELS), &calibration->thresholds},
-        {"half_widths", SHAPE(markers, HORIZON_BANDS + 1, INTERVAL_LEVELS), &calibration->half_widths}};
-    parts[index].name = arena_printf(arena, "model.%d.%s.%s", fold, group, parts[index].name);
+        {"half_widths", SHAPE(markers, HORIZON_BANDS + 1, INTERVAL_LEVELS), &calibration->half_widths},
+        {"bands", SHAPE(2, HORIZON_BANDS), &calibration->bands}};
     return parts[index];
 }
 
@@ -109,20 +100,22 @@ Status calibration_write(Stream *stream, const char *group, int fold, Task task,
                          const Calibration *calibration) {
     Calibration copy = *calibration;
     for (int i = 0; i < PART_COUNT; i++) {
-        CalibrationTensor part = calibration_part(stream->arena, group, fold, task, variables, &copy, i);
-        TRY(part.name ? stream_put(stream, part.name, TYPE_F32, part.shape, *part.values) : STATUS_FAILURE);
+        CalibrationTensor part = calibration_part(task, variables, &copy, i);
+        TRY(stream_put(stream, KEY("model.%d.%s.%s", fold, group, part.name), TYPE_F32, part.shape, *part.values));
     }
     return STATUS_OK;
 }
 
 Status calibration_read(const Stream *stream, const char *group, int fold, Task task, const Variables *variables,
                         Calibration *calibration) {
-    for (int i = 0; i < PART_COUNT; i++) {
-        CalibrationTensor part = calibration_part(stream->arena, group, fold, task, variables, calibration, i);
-        TRY(part.name ? stream_get(stream, part.name, TYPE_F32, part.shape, part.values) : STATUS_FAILURE);
-        for (size_t j = 0; j < tensor_bytes(stream_find(stream, part.name)) / sizeof(float); j++)
+    calibration->bands = VERSION_1_BANDS;
+    for (int i = 0; i < PART_COUNT - (stream->version == 1); i++) {
+        CalibrationTensor part = calibration_part(task, variables, calibration, i);
+        const char *name = KEY("model.%d.%s.%s", fold, group, part.name);
+        TRY(stream_get(stream, name, TYPE_F32, part.shape, part.values));
+        for (size_t j = 0; j < tensor_bytes(stream_find(stream, name)) / sizeof(float); j++)
             if (!(fabsf((*part.values)[j]) < 1e30F))
-                return STREAM_INVALID(stream, "%s is not finite", part.name);
+                return STREAM_INVALID(stream, "%s is not finite", name);
     }
     return STATUS_OK;
 }

@@ -1,7 +1,7 @@
-// What is fitted on a forecaster's outputs for subjects that it did not learn from.
+// What is fitted on an ensemble's outputs for subjects that it did not learn from.
 #pragma once
 
-#include "train/forecaster.h"
+#include "ensemble/ensemble.h"
 
 enum {
     SET_LEVELS = 1000,    // coverages of 1/1000, 2/1000, .. 1
@@ -15,13 +15,13 @@ typedef struct {
     float *priors;      // [classes] of the task's training labels, for balanced decisions
     float *thresholds;  // [SET_LEVELS] a set holds the classes whose 1 - p is at most this
     float *half_widths; // [markers, HORIZON_BANDS + 1, INTERVAL_LEVELS] in SDs
+    float *bands;       // [2, HORIZON_BANDS] in months: where each band ends, and its middle
 } Calibration;
 
 // If `pooled`, no number in it rests on fewer than ten subjects.
-Status calibration_fit(Arena *arena, const Forecaster *forecaster, const View *view, const Queries *queries,
-                       const Outputs *outputs, bool pooled, Calibration *calibration);
+Status calibration_fit(Arena *arena, const Ensemble *ensemble, const View *view, const Queries *queries,
+                       const EnsembleOutputs *outputs, bool pooled, Calibration *calibration);
 
-void calibration_apply(const Calibration *calibration, int classes, float *probability);
 float calibration_threshold(const Calibration *calibration, double coverage);
 
 #define CALIBRATION_IN_USE "calibration"

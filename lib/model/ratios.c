@@ -1,4 +1,4 @@
-#include "train/ratios.h"
+#include "model/ratios.h"
 
 #include <math.h>
 

@@ -1,0 +1,101 @@
+#include "ensemble/ensemble.h"
+
+#include <math.h>
+
+typedef struct {
+    const Forecaster *forecaster;
+    PredictJob job;
+    int *votes; // [subjects] how many of its members answered
+} Ballot;
+
+static Status ask_component(Arena *arena, const View *view, const EnsembleOutputs *outputs, Ballot *ballot) {
+    const Forecaster *forecaster = ballot->forecaster;
+    PredictJob *job = &ballot->job;
+    TRY(forecaster_view(arena, forecaster, view, &job->view));
+    ALLOC(arena, ballot->votes, view->subject_count);
+    ALLOC(arena, job->subjects, forecaster->settings.members);
+    ALLOC(arena, job->outputs, forecaster->settings.members);
+    if (outputs->attention && forecaster->traits.attends)
+        ALLOC(arena, job->attention, view->row_count);
+    for (int member = 0; member < forecaster->settings.members; member++) {
+        const Subjects *held_out =
+            outputs->out_of_fold && forecaster->bags ? &forecaster->bags[member].validation : NULL;
+        Subjects *asked = &job->subjects[member];
+        ALLOC(arena, asked->items, view->subject_count);
+        for (int i = 0; i < (held_out ? held_out->count : view->subject_count); i++) {
+            int subject = held_out ? held_out->items[i] : i;
+            if (queries_of_subject(&job->queries, subject) > 0)
+                ballot->votes[asked->items[asked->count++] = subject]++;
+        }
+    }
+    return forecaster->kind->predict(arena, forecaster, job);
+}
+
+// `total` is [subjects]: the weight of the components that answer this block.
+static void add_member(const Ballot *ballot, int member, Block block, const float *total, EnsembleOutputs *outputs) {
+    const PredictJob *job = &ballot->job;
+    int width = outputs->mean.stride[block];
+    for (int i = 0, row = 0; i < job->subjects[member].count; i++) {
+        int subject = job->subjects[member].items[i];
+        float weight = ballot->forecaster->settings.weight / total[subject] / (float)ballot->votes[subject];
+        for (int q = job->queries.first[subject]; q < job->queries.first[subject + 1]; q++) {
+            const float *own = output_row(&job->outputs[member], block, row++);
+            float *mean = output_row(&outputs->mean, block, q);
+#pragma omp simd
+            for (int j = 0; j < width; j++)
+                mean[j] += weight * own[j];
+            for (int k = 0; block == BLOCK_PROBABILITY && k < width; k++)
+                outputs->variance[q] += weight * own[k] * own[k];
+        }
+    }
+}
+
+static Status average_block(Arena *arena, const Ballot *ballots, int count, Block block, EnsembleOutputs *outputs) {
+    const View *view = &ballots->job.view;
+    const Queries *queries = &ballots->job.queries;
+    int width = outputs->mean.stride[block] = block_width(&ballots->forecaster->settings, view->variables, block);
+    float *total = NULL;
+    ALLOC(arena, total, view->subject_count);
+    ALLOC(arena, outputs->mean.values[block], (size_t)queries->count * (size_t)width);
+    for (const Ballot *ballot = ballots; ballot < ballots + count; ballot++)
+        for (int subject = 0; ballot->job.outputs->values[block] && subject < view->subject_count; subject++)
+            total[subject] += ballot->votes[subject] ? ballot->forecaster->settings.weight : 0;
+    for (const Ballot *ballot = ballots; ballot < ballots + count; ballot++)
+        for (int member = 0; ballot->job.outputs->values[block] && member < ballot->forecaster->settings.members;
+             member++)
+            add_member(ballot, member, block, total, outputs);
+    for (int subject = 0; subject < view->subject_count; subject++)
+        for (int q = queries->first[subject]; total[subject] == 0 && q < queries->first[subject + 1]; q++)
+            for (int j = 0; j < width; j++)
+                output_row(&outputs->mean, block, q)[j] = NAN;
+    return STATUS_OK;
+}
+
+Status ensemble_predict(Arena *arena, const Ensemble *ensemble, const View *view, const Queries *queries,
+                        Hardware hardware, EnsembleOutputs *outputs) {
+    SCOPED_ARENA(scratch);
+    Ballot *ballots = NULL;
+    float attending = 0;
+    ALLOC(&scratch, ballots, ensemble->count);
+    ALLOC(arena, outputs->variance, queries->count);
+    for (int c = 0; c < ensemble->count; c++) {
+        ballots[c] = (Ballot){&ensemble->components[c], .job = {.queries = *queries, .hardware = hardware}};
+        TRY(ask_component(&scratch, view, outputs, &ballots[c]));
+        attending += ballots[c].job.attention ? ensemble->components[c].settings.weight : 0;
+    }
+    for (Block block = 0; block < BLOCK_COUNT; block++)
+        TRY(average_block(arena, ballots, ensemble->count, block, outputs));
+    for (int c = 0; c < ensemble->count; c++)
+        for (int row = 0; ballots[c].job.attention && row < view->row_count; row++)
+            outputs->attention[row] +=
+                ensemble->components[c].settings.weight / attending * ballots[c].job.attention[row];
+    for (int q = 0; q < queries->count; q++) {
+        float *p = output_row(&outputs->mean, BLOCK_PROBABILITY, q), *z = output_row(&outputs->mean, BLOCK_MARKERS, q);
+        for (int k = 0; k < outputs->mean.stride[BLOCK_PROBABILITY]; k++)
+            outputs->variance[q] -= p[k] * p[k];
+        outputs->variance[q] = fmaxf(0, outputs->variance[q]);
+        for (int marker = 0; marker < outputs->mean.stride[BLOCK_MARKERS]; marker++)
+            z[marker] = statistics_bound(view->statistics, marker, z[marker]);
+    }
+    return STATUS_OK;
+}
