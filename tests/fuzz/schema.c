@@ -5,10 +5,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void close_file(void *file) {
-    fclose(file);
-}
-
 static Status use_schema(Arena *arena, const uint8_t *data, size_t size) {
     Input input = {.name = "input.json"};
     Output *output = NULL;

@@ -7,10 +7,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void close_file(void *file) {
-    fclose(file);
-}
-
 static Status read_study(Stream *stream, Output *output) {
     Cohort cohort;
     Plan plan;

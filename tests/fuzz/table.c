@@ -9,10 +9,6 @@ enum { MOST_TABLES = 3 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void close_file(void *file) {
-    fclose(file);
-}
-
 // The length picks the settings, so that any table serves as a seed as it is.
 static CleanSettings settings_for(size_t size) {
     static const char *classes[] = {"CN", "MCI", "Dementia"}, *markers[] = {"MMSE"}, *where[] = {"APOE4=0", "APOE4=1"};
