@@ -50,13 +50,12 @@ Status checkpoint_lock(Arena *arena, const char *path) {
 enum { PART_COUNT = 4 };
 
 // The early-stopping state comes first, since the log's length is in it.
-static Tensor run_part(Arena *arena, const TrainingRun *run, int index, int part) {
+static Tensor run_part(const TrainingRun *run, int part) {
     int size = run->model.network->weight_count;
     Tensor parts[PART_COUNT] = {{"standing", TYPE_F64, SHAPE(STOPPING_COUNT), (void *)run->stopping},
                                 {"state", TYPE_F32, SHAPE(STATE_ARRAYS, size), run->model.state},
                                 {"kept", TYPE_F32, SHAPE(size), run->kept},
                                 {"log", TYPE_F32, SHAPE(run_epoch(run), LOG_COLUMN_COUNT), run->log}};
-    parts[part].name = arena_printf(arena, "checkpoint.%d.%s", index, parts[part].name);
     return parts[part];
 }
 
@@ -67,8 +66,8 @@ Status checkpoint_save(const char *path, const char *identity, const TrainingRun
     TRY(stream_set_text(stream, "checkpoint.identity", identity));
     for (int i = 0; i < count; i++)
         for (int part = 0; part < PART_COUNT; part++) {
-            Tensor tensor = run_part(&scratch, &runs[i], i, part);
-            TRY(tensor.name ? stream_put(stream, tensor.name, tensor.type, tensor.shape, tensor.data) : STATUS_FAILURE);
+            Tensor tensor = run_part(&runs[i], part);
+            TRY(stream_put(stream, KEY("checkpoint.%d.%s", i, tensor.name), tensor.type, tensor.shape, tensor.data));
         }
     return stream_save(stream, path);
 }
@@ -98,9 +97,9 @@ Status checkpoint_resume(const char *path, const char *identity, TrainingRun *ru
                     "%s: was made from other data or settings, or by a newer version; remove it to start afresh", path);
     for (int i = 0; i < count; i++)
         for (int part = 0; part < PART_COUNT; part++) {
-            Tensor tensor = run_part(&scratch, &runs[i], i, part);
+            Tensor tensor = run_part(&runs[i], part);
             const void *saved = NULL;
-            TRY(tensor.name ? stream_get(stream, tensor.name, tensor.type, tensor.shape, &saved) : STATUS_FAILURE);
+            TRY(stream_get(stream, KEY("checkpoint.%d.%s", i, tensor.name), tensor.type, tensor.shape, &saved));
             memcpy(tensor.data, saved, tensor_bytes(&tensor));
             if (!stopping_is_valid(&runs[i]))
                 return STREAM_INVALID(stream, "network %d is at an impossible epoch", i);
