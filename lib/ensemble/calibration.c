@@ -101,7 +101,8 @@ Status calibration_write(Stream *stream, const char *group, int fold, Task task,
     Calibration copy = *calibration;
     for (int i = 0; i < PART_COUNT; i++) {
         CalibrationTensor part = calibration_part(task, variables, &copy, i);
-        TRY(stream_put(stream, KEY("model.%d.%s.%s", fold, group, part.name), TYPE_F32, part.shape, *part.values));
+        TRY(stream_put(stream, SHORT_TEXT("model.%d.%s.%s", fold, group, part.name), TYPE_F32, part.shape,
+                       *part.values));
     }
     return STATUS_OK;
 }
@@ -111,7 +112,7 @@ Status calibration_read(const Stream *stream, const char *group, int fold, Task 
     calibration->bands = VERSION_1_BANDS;
     for (int i = 0; i < PART_COUNT - (stream->version == 1); i++) {
         CalibrationTensor part = calibration_part(task, variables, calibration, i);
-        const char *name = KEY("model.%d.%s.%s", fold, group, part.name);
+        const char *name = SHORT_TEXT("model.%d.%s.%s", fold, group, part.name);
         TRY(stream_get(stream, name, TYPE_F32, part.shape, part.values));
         for (size_t j = 0; j < tensor_bytes(stream_find(stream, name)) / sizeof(float); j++)
             if (!(fabsf((*part.values)[j]) < 1e30F))

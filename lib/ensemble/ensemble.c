@@ -54,24 +54,25 @@ Status ensemble_draw_bags(Arena *arena, const FitData *data, bool bagged, uint64
     return STATUS_OK;
 }
 
-#define COMPONENT_KEY(section, fold, c) ((c) ? KEY("%s.%d.%d", section, fold, c) : KEY("%s.%d", section, fold))
+#define COMPONENT_KEY(section, fold, c)                                                                                \
+    ((c) ? SHORT_TEXT("%s.%d.%d", section, fold, c) : SHORT_TEXT("%s.%d", section, fold))
 
 Status ensemble_write(Stream *stream, const char *section, int fold, const Ensemble *ensemble) {
-    TRY(stream_set_number(stream, KEY("%s.%d.components", section, fold), ensemble->count));
-    TRY(stream_set_text(stream, KEY("%s.%d.uncertainty", section, fold),
+    TRY(stream_set_number(stream, SHORT_TEXT("%s.%d.components", section, fold), ensemble->count));
+    TRY(stream_set_text(stream, SHORT_TEXT("%s.%d.uncertainty", section, fold),
                         UNCERTAINTY_NAMES[ensemble->traits.uncertainty]));
     for (int c = 0; c < ensemble->count; c++) {
         const Forecaster *component = &ensemble->components[c];
         const char *prefix = COMPONENT_KEY(section, fold, c), *text = NULL;
         TRY(settings_format(stream->arena, &component->settings, &text));
-        TRY(stream_set_text(stream, KEY("%s.settings", prefix), text));
+        TRY(stream_set_text(stream, SHORT_TEXT("%s.settings", prefix), text));
         TRY(component->kind->write ? component->kind->write(stream, prefix, component) : STATUS_OK);
     }
     return STATUS_OK;
 }
 
 static Status read_settings(const Stream *stream, const char *prefix, Settings *settings) {
-    const char *text = stream_text(stream, KEY("%s.settings", prefix)), *newer = NULL;
+    const char *text = stream_text(stream, SHORT_TEXT("%s.settings", prefix)), *newer = NULL;
     TRY(settings_of_version_1(settings));
     TRY(settings_find_newer(stream->arena, text ? text : "", &newer));
     if (newer)
@@ -84,11 +85,11 @@ static Status read_settings(const Stream *stream, const char *prefix, Settings *
 // Version 1 has one component, whose loss implies the formula of its uncertainty.
 Status ensemble_read(const Stream *stream, const char *section, int fold, const Variables *variables,
                      Ensemble *ensemble) {
-    const char *formula = stream_text(stream, KEY("%s.%d.uncertainty", section, fold));
+    const char *formula = stream_text(stream, SHORT_TEXT("%s.%d.uncertainty", section, fold));
     Preset preset = {0};
     double count = 1;
     if (formula)
-        TRY(stream_number(stream, KEY("%s.%d.components", section, fold), 1, MAX_COMPONENTS, &count));
+        TRY(stream_number(stream, SHORT_TEXT("%s.%d.components", section, fold), 1, MAX_COMPONENTS, &count));
     for (; preset.count < (int)count; preset.count++)
         TRY(read_settings(stream, COMPONENT_KEY(section, fold, preset.count), &preset.components[preset.count]));
     Status created = ensemble_create(stream->arena, &preset, variables, ensemble);

@@ -85,8 +85,8 @@ Status networks_write(Stream *stream, const char *prefix, const Forecaster *fore
         ALLOC(stream->arena, values, count);
         for (size_t i = 0; i < count; i++)
             values[i] = *padded_weight(networks, parameter, i);
-        TRY(stream_put(stream, KEY("%s.%s", prefix, parameter->name), TYPE_F32, parameter_shape(forecaster, parameter),
-                       values));
+        TRY(stream_put(stream, SHORT_TEXT("%s.%s", prefix, parameter->name), TYPE_F32,
+                       parameter_shape(forecaster, parameter), values));
     }
     return STATUS_OK;
 }
@@ -98,7 +98,7 @@ Status networks_read(const Stream *stream, const char *prefix, Forecaster *forec
     const float *saved[MAX_PARAMETERS] = {NULL};
     size_t members = (size_t)forecaster->settings.members;
     for (int id = 0; id < networks->network.parameter_count; id++)
-        TRY(stream_get(stream, KEY("%s.%s", prefix, parameters[id].name), TYPE_F32,
+        TRY(stream_get(stream, SHORT_TEXT("%s.%s", prefix, parameters[id].name), TYPE_F32,
                        parameter_shape(forecaster, &parameters[id]), &saved[id]));
     ALLOC(stream->arena, networks->weights, members * (size_t)networks->network.weight_count);
     for (int id = 0; id < networks->network.parameter_count; id++)

@@ -197,14 +197,14 @@ static Shape saved_shape(const Machines *machines, int members) {
 
 static Status save(Stream *stream, const char *prefix, const Forecaster *forecaster) {
     const Machines *machines = forecaster->state;
-    return stream_put(stream, KEY("%s.svm", prefix), TYPE_F32, saved_shape(machines, forecaster->settings.members),
-                      machines->weights);
+    return stream_put(stream, SHORT_TEXT("%s.svm", prefix), TYPE_F32,
+                      saved_shape(machines, forecaster->settings.members), machines->weights);
 }
 
 static Status load(const Stream *stream, const char *prefix, Forecaster *forecaster) {
     Machines *machines = forecaster->state;
-    return stream_get(stream, KEY("%s.svm", prefix), TYPE_F32, saved_shape(machines, forecaster->settings.members),
-                      &machines->weights);
+    return stream_get(stream, SHORT_TEXT("%s.svm", prefix), TYPE_F32,
+                      saved_shape(machines, forecaster->settings.members), &machines->weights);
 }
 
 const ForecasterKind SVM_KIND = {create, queries_of_targets, fit, svm_predict, save, load, false};

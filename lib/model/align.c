@@ -35,7 +35,7 @@ static Status align_labels(Arena *arena, const Study *study, Cohort *aligned) {
         if ((classes[k] = names_find(aligned->variables.classes, cohort->variables.classes.items[k])) < 0)
             return FAIL(STATUS_BAD_DATA, "%s: has the class %s, and the model knows only %s; clean both tables alike",
                         study->stream->source, cohort->variables.classes.items[k],
-                        names_join(arena, aligned->variables.classes, ", "));
+                        names_listed(aligned->variables.classes));
     ALLOC(arena, aligned->label, cohort->visit_count);
     for (int visit = 0; visit < cohort->visit_count; visit++)
         aligned->label[visit] = cohort->label[visit] == NO_LABEL ? NO_LABEL : classes[cohort->label[visit]];
@@ -99,23 +99,21 @@ static Status report_columns(const Variables *given, const Study *aligned) {
     Names lists[LISTS] = {{0}};
     Usage *usage = NULL;
     ALLOC(&scratch, usage, column_count(known));
-    for (int i = 0; i < LISTS; i++)
-        ALLOC(&scratch, lists[i].items, MAX_COLUMNS);
     for (int first = 0; first < aligned->cohort.subjects.count; first += SUBJECTS_AT_ONCE)
         TRY(count_usage(aligned, first, usage));
     for (int column = 0; column < column_count(known); column++) {
         Names *list = &lists[usage[column].values > usage[column].wild ? USED
                              : units_may_differ(known, column, given)  ? UNLIKE
                                                                        : LACKING];
-        list->items[list->count++] = column_name(known, column);
-        if (usage[column].far)
-            TAKE(lists[FAR].items[lists[FAR].count++],
-                 arena_printf(&scratch, "%s (%d of %d values)", column_name(known, column), usage[column].far,
-                              usage[column].values));
+        TRY(names_append(&scratch, list, column_name(known, column)));
+        const char *far = NULL;
+        TAKE(far, arena_printf(&scratch, "%s (%d of %d values)", column_name(known, column), usage[column].far,
+                               usage[column].values));
+        TRY(usage[column].far ? names_append(&scratch, &lists[FAR], far) : STATUS_OK);
     }
     for (int column = 0; column < column_count(given); column++)
         if (matching_column(given, column, known) < 0)
-            lists[UNKNOWN].items[lists[UNKNOWN].count++] = column_name(given, column);
+            TRY(names_append(&scratch, &lists[UNKNOWN], column_name(given, column)));
     for (int i = 0; i < LISTS; i++)
         TRY(note_names(&scratch, HEADINGS[i], lists[i]));
     return STATUS_OK;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 bool model_present(const Stream *stream, int fold) {
-    return stream_text(stream, KEY("model.%d.settings", fold));
+    return stream_text(stream, SHORT_TEXT("model.%d.settings", fold));
 }
 
 Status model_only_fold(const Stream *stream, int *fold) {
@@ -73,7 +73,7 @@ static Status protect_subjects(Stream *stream, int fold, Model *model) {
             statistics_drop_column(model->statistics, column);
             note("%s rests on fewer than ten training subjects, and is left out", column_name(view.variables, column));
         }
-    if (stream_find(stream, KEY("model.%d." CALIBRATION_FOR_FILE ".shares", fold)))
+    if (stream_find(stream, SHORT_TEXT("model.%d." CALIBRATION_FOR_FILE ".shares", fold)))
         return calibration_read(stream, CALIBRATION_FOR_FILE, fold, model->task.task, &model->variables,
                                 &model->calibration);
     if (model->ensemble.settings->scaling == SCALING_PLAIN)

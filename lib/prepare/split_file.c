@@ -69,10 +69,7 @@ Status split_read_folds(Arena *arena, const char *path, const Cohort *cohort, Sp
     settings->given = reader.given;
     settings->folds = 0;
     int passed_over = 0;
-    for (bool found = false;;) {
-        TRY(table_next(reader.table, &found));
-        if (!found)
-            break;
+    EACH_ROW (reader.table) {
         if (reader.role_column < 0 || table_names_match(table_text(reader.table, reader.role_column), "test"))
             TRY(read_row(&reader, &settings->folds));
         else

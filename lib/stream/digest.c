@@ -24,7 +24,7 @@ Status stream_digest(const Stream *stream, char text[DIGEST_TEXT_SIZE]) {
     ALLOC(&scratch, state, 1);
     XXH3_128bits_reset(state);
     if (stream->version > 1)
-        add_text(state, KEY("%d", stream->version));
+        add_text(state, SHORT_TEXT("%d", stream->version));
     for (int i = 0; i < keys.count; i++) {
         add_text(state, keys.items[i]);
         add_text(state, stream_text(stream, keys.items[i]));

@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "base/validate.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,14 +37,6 @@ Status stream_create(Arena *arena, const char *kind, Stream **stream) {
         (Stream){.arena = arena, .source = "the new stream", .version = STREAM_VERSION, .metadata = json_object()};
     TRY(arena_own_json(arena, (*stream)->metadata));
     return stream_set_text(*stream, "kind", kind);
-}
-
-const char *stream_key(char *key, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(key, STREAM_KEY_SIZE, format, arguments);
-    va_end(arguments);
-    return key;
 }
 
 const char *stream_text(const Stream *stream, const char *key) {

@@ -8,7 +8,7 @@
 
 typedef enum { TYPE_F64, TYPE_F32, TYPE_I32, TYPE_U8, TYPE_COUNT } TensorType;
 
-enum { STREAM_VERSION = 2, MAX_RANK = 4, ANY_SIZE = -1, STREAM_KEY_SIZE = 96 };
+enum { STREAM_VERSION = 2, MAX_RANK = 4, ANY_SIZE = -1 };
 
 typedef struct {
     int rank;
@@ -35,10 +35,6 @@ typedef struct {
 
 // `kind` is "study", "model" or "checkpoint".
 Status stream_create(Arena *arena, const char *kind, Stream **stream);
-
-// The name of a key or a tensor, as by printf. It lasts to the end of the block.
-#define KEY(...) stream_key((char[STREAM_KEY_SIZE]){0}, __VA_ARGS__)
-const char *stream_key(char *key, const char *format, ...) PRINTF_LIKE(2);
 
 // NULL if the key is absent.
 const char *stream_text(const Stream *stream, const char *key);

@@ -67,7 +67,8 @@ Status checkpoint_save(const char *path, const char *identity, const TrainingRun
     for (int i = 0; i < count; i++)
         for (int part = 0; part < PART_COUNT; part++) {
             Tensor tensor = run_part(&runs[i], part);
-            TRY(stream_put(stream, KEY("checkpoint.%d.%s", i, tensor.name), tensor.type, tensor.shape, tensor.data));
+            TRY(stream_put(stream, SHORT_TEXT("checkpoint.%d.%s", i, tensor.name), tensor.type, tensor.shape,
+                           tensor.data));
         }
     return stream_save(stream, path);
 }
@@ -99,7 +100,7 @@ Status checkpoint_resume(const char *path, const char *identity, TrainingRun *ru
         for (int part = 0; part < PART_COUNT; part++) {
             Tensor tensor = run_part(&runs[i], part);
             const void *saved = NULL;
-            TRY(stream_get(stream, KEY("checkpoint.%d.%s", i, tensor.name), tensor.type, tensor.shape, &saved));
+            TRY(stream_get(stream, SHORT_TEXT("checkpoint.%d.%s", i, tensor.name), tensor.type, tensor.shape, &saved));
             memcpy(tensor.data, saved, tensor_bytes(&tensor));
             if (!stopping_is_valid(&runs[i]))
                 return STREAM_INVALID(stream, "network %d is at an impossible epoch", i);

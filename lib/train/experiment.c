@@ -95,7 +95,7 @@ static Status summarise_settings(const Settings *settings, const char *prefix, S
             continue;
         const char *text = NULL;
         TAKE(text, setting_text(summary->arena, setting, settings));
-        TRY(stream_set_text(summary, KEY("%s.%s", prefix, setting->name), text));
+        TRY(stream_set_text(summary, SHORT_TEXT("%s.%s", prefix, setting->name), text));
     }
     return STATUS_OK;
 }
@@ -124,8 +124,8 @@ static Status identify(Arena *arena, const Study *study, const Experiment *exper
     for (const Fitting *fitting = fittings; fitting < fittings + count; fitting++)
         for (int c = 0; c < fitting->ensemble.count; c++)
             TRY(summarise_settings(&fitting->ensemble.components[c].settings,
-                                   c ? KEY("%d.%d.%d", fitting->fold, fitting->trial, c)
-                                     : KEY("%d.%d", fitting->fold, fitting->trial),
+                                   c ? SHORT_TEXT("%d.%d.%d", fitting->fold, fitting->trial, c)
+                                     : SHORT_TEXT("%d.%d", fitting->fold, fitting->trial),
                                    summary));
     *identity = digest;
     return stream_digest(summary, digest);
@@ -217,7 +217,7 @@ static Status add_fit(const Study *study, const Fitting *fitting, Hardware hardw
     ALLOC(study->stream->arena, fit, FIT_COUNT);
     fit[FIT_ACCURACY] = scores.accuracy;
     fit[FIT_BALANCED_ACCURACY] = scores.balanced_accuracy;
-    return stream_put(study->stream, KEY("model.%d.fit", fitting->fold), TYPE_F64, SHAPE(FIT_COUNT), fit);
+    return stream_put(study->stream, SHORT_TEXT("model.%d.fit", fitting->fold), TYPE_F64, SHAPE(FIT_COUNT), fit);
 }
 
 static Status add_log(Stream *stream, const Fitting *trials, int count) {
@@ -231,7 +231,7 @@ static Status add_log(Stream *stream, const Fitting *trials, int count) {
     void *next = log;
     for (const TrainingRun *run = first; run < end; run++)
         next = mempcpy(next, run->log, (size_t)run_epoch(run) * LOG_COLUMN_COUNT * sizeof *log);
-    return stream_put(stream, KEY("log.%d", trials->fold), TYPE_F32, SHAPE(rows, LOG_COLUMN_COUNT), log);
+    return stream_put(stream, SHORT_TEXT("log.%d", trials->fold), TYPE_F32, SHAPE(rows, LOG_COLUMN_COUNT), log);
 }
 
 static Status add_fold(const Study *study, const Experiment *experiment, const Fitting *trials) {

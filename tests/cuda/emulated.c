@@ -83,7 +83,7 @@ static void refuses_a_gpu_that_computes_wrongly(void **state) {
     Engine *engine = NULL;
     emulation.shuffle_error = 1e-3F;
     REFUSED(engine_open(&scratch, (Hardware){DEVICE_CUDA, 1}, &model, 1, &engine), STATUS_FAILURE,
-            "the card disagrees with the CPU");
+            "the GPU disagrees with the CPU");
     emulation.shuffle_error = 0;
     SUCCEEDS(engine_open(&scratch, (Hardware){DEVICE_CUDA, 1}, &model, 1, &engine));
 }
