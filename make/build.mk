@@ -25,7 +25,8 @@ export PATH := $(abspath $(BUILD))/bin:$(PATH)
 
 # The CPU engine's kernels are built once for each instruction set, and the program picks one as it starts.
 KERNEL_SOURCE := lib/cpu/kernels.c
-KERNEL_SETS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512 bf16)
+BF16 := $(shell $(CC) -mavx512bf16 -E -x c /dev/null >/dev/null 2>&1 && echo bf16)
+KERNEL_SETS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512 $(BF16))
 KERNEL_OPTIMISE := -O3
 KERNEL_FLAGS_avx2 := -mavx2 -mfma
 KERNEL_FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma

@@ -1,4 +1,4 @@
-// The loops of model/pass/pass.h for one CPU thread, on the widest vectors that this file is compiled for.
+// The loops of network/pass/pass.h for one CPU thread, on the widest vectors that this file is compiled for.
 #pragma once
 
 #include <math.h>
@@ -69,7 +69,14 @@ PASS LaneBits lane_indices(int first) {
 }
 
 PASS Lanes bits_to_lanes(LaneBits bits) {
+#if __GNUC__ >= 9 || defined(__clang__)
     return __builtin_convertvector((LaneTruth)bits, Lanes);
+#else
+    Lanes lanes = {0};
+    for (int i = 0; i < LANE_COUNT; i++)
+        lanes[i] = (float)(int32_t)bits[i];
+    return lanes;
+#endif
 }
 
 PASS Lanes choose(LaneTruth condition, Lanes yes, Lanes no) {
