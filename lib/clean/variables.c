@@ -3,6 +3,9 @@
 #include "base/portable.h"
 #include "clean/steps.h"
 
+#include <float.h>
+#include <math.h>
+
 enum { UNUSED_SHOWN = 5 };
 
 static bool is_present(const Cleaning *cleaning, const Field *field) {
@@ -47,6 +50,20 @@ static Status check_all_used(const Cleaning *cleaning) {
     return STATUS_OK;
 }
 
+// A volume is forecast over its divisor, where its own range means nothing.
+static Status take_ranges(Cleaning *cleaning) {
+    Variables *variables = &cleaning->variables;
+    ALLOC(cleaning->arena, variables->range, 2 * variables->markers.count);
+    for (ptrdiff_t marker = 0; marker < variables->markers.count; marker++) {
+        const Field *field = cleaning->column_fields[marker];
+        bool scale = !field->divisor && field->least > -FLT_MAX && field->most < FLT_MAX &&
+                     (float)field->least < (float)field->most;
+        variables->range[2 * marker] = scale ? (float)field->least : -INFINITY;
+        variables->range[2 * marker + 1] = scale ? (float)field->most : INFINITY;
+    }
+    return STATUS_OK;
+}
+
 Status choose_variables(Cleaning *cleaning) {
     const Schema *schema = &cleaning->schema;
     Variables *variables = &cleaning->variables;
@@ -75,7 +92,9 @@ Status choose_variables(Cleaning *cleaning) {
         const Field *divisor = divisor_of(cleaning, cleaning->column_fields[marker]);
         variables->divisor[marker] = divisor ? names_find(variables->markers, divisor->name) : -1;
     }
-    return STATUS_OK;
+    bool irreversible = schema->irreversible > 0 && cleaning->settings->reversions != REVERSIONS_KEEP;
+    variables->irreversible = irreversible ? schema->irreversible : NO_LABEL;
+    return take_ranges(cleaning);
 }
 
 Status note_unused_columns(const Cleaning *cleaning, const Source *source, const int *filtered, int filtered_count) {

@@ -22,10 +22,42 @@ int32_t cohort_last_date(const Cohort *cohort, int subject) {
     return NO_DATE;
 }
 
+static Status write_range(Stream *stream, const Variables *variables) {
+    for (int i = 0; variables->range && i < 2 * variables->markers.count; i++)
+        if (isfinite(variables->range[i]))
+            return stream_put(stream, "variables.range", TYPE_F32, SHAPE(variables->markers.count, 2),
+                              variables->range);
+    return STATUS_OK;
+}
+
+static Status read_range(const Stream *stream, Variables *variables) {
+    ptrdiff_t markers = variables->markers.count;
+    if (stream_find(stream, "variables.range")) {
+        TRY(stream_get(stream, "variables.range", TYPE_F32, SHAPE(markers, 2), &variables->range));
+    } else {
+        ALLOC(stream->arena, variables->range, 2 * markers);
+        for (int i = 0; i < 2 * markers; i++)
+            variables->range[i] = i % 2 ? INFINITY : -INFINITY;
+    }
+    for (ptrdiff_t marker = 0; marker < markers; marker++)
+        if (!(variables->range[2 * marker] < variables->range[2 * marker + 1]))
+            return STREAM_INVALID(stream, "the range of %s is wrong", variables->markers.items[marker]);
+    return STATUS_OK;
+}
+
+static Status read_irreversible(const Stream *stream, Variables *variables) {
+    const char *name = stream_text(stream, "variables.irreversible");
+    variables->irreversible = name ? names_find(variables->classes, name) : NO_LABEL;
+    return name && variables->irreversible < 1 ? STREAM_INVALID(stream, "the irreversible class is wrong") : STATUS_OK;
+}
+
 Status variables_write(Stream *stream, const Variables *variables) {
     TRY(stream_set_names(stream, "variables.classes", variables->classes));
     TRY(stream_set_names(stream, "variables.markers", variables->markers));
     TRY(stream_set_names(stream, "variables.covariates", variables->covariates));
+    if (variables->irreversible > 0)
+        TRY(stream_set_text(stream, "variables.irreversible", variables->classes.items[variables->irreversible]));
+    TRY(write_range(stream, variables));
     return stream_put(stream, "variables.divisor", TYPE_I32, SHAPE(variables->markers.count), variables->divisor);
 }
 
@@ -40,7 +72,8 @@ Status variables_read(const Stream *stream, Variables *variables) {
         if (divisor < -1 || divisor >= markers || (divisor >= 0 && variables->divisor[divisor] != -1))
             return STREAM_INVALID(stream, "the divisor of %s is wrong", variables->markers.items[marker]);
     }
-    return STATUS_OK;
+    TRY(read_irreversible(stream, variables));
+    return read_range(stream, variables);
 }
 
 // Identifiers are a tensor of terminated strings, since a large cohort's would not fit in the header.
@@ -84,6 +117,47 @@ static Status read_subjects(const Stream *stream, Names *subjects) {
                        : STREAM_INVALID(stream, "there are more identifiers than subjects");
 }
 
+static Status write_follow_up(Stream *stream, const Cohort *cohort) {
+    Shape shape = SHAPE(cohort->subjects.count);
+    if (cohort->end)
+        TRY(stream_put(stream, "cohort.end", TYPE_F32, shape, cohort->end));
+    if (cohort->died)
+        TRY(stream_put(stream, "cohort.died", TYPE_U8, shape, cohort->died));
+    if (!cohort->event)
+        return STATUS_OK;
+    TRY(stream_put(stream, "cohort.event_month", TYPE_F32, shape, cohort->event_month));
+    return stream_put(stream, "cohort.event", TYPE_U8, shape, cohort->event);
+}
+
+static Status check_follow_up(const Stream *stream, const Cohort *cohort, int subject) {
+    const char *name = cohort->subjects.items[subject];
+    float end = cohort->end ? cohort->end[subject] : MAX_FOLLOW_UP_MONTHS;
+    if (!(end >= cohort->month[cohort->offsets[subject + 1] - 1] && end <= MAX_FOLLOW_UP_MONTHS) ||
+        (cohort->died && cohort->died[subject] > 1))
+        return STREAM_INVALID(stream, "the end of subject %s's follow-up is wrong", name);
+    if (cohort->event && (cohort->event[subject] > 1 || !(cohort->event_month[subject] >= -MAX_FOLLOW_UP_MONTHS &&
+                                                          cohort->event_month[subject] <= end)))
+        return STREAM_INVALID(stream, "the event of subject %s is wrong", name);
+    return STATUS_OK;
+}
+
+static Status read_follow_up(const Stream *stream, Cohort *cohort) {
+    Shape shape = SHAPE(cohort->subjects.count);
+    if (stream_find(stream, "cohort.died"))
+        TRY(stream_get(stream, "cohort.died", TYPE_U8, shape, &cohort->died));
+    if (cohort->died || stream_find(stream, "cohort.end"))
+        TRY(stream_get(stream, "cohort.end", TYPE_F32, shape, &cohort->end));
+    if (stream_find(stream, "cohort.event") || stream_find(stream, "cohort.event_month")) {
+        TRY(stream_get(stream, "cohort.event", TYPE_U8, shape, &cohort->event));
+        TRY(stream_get(stream, "cohort.event_month", TYPE_F32, shape, &cohort->event_month));
+        if (cohort->variables.classes.count != 2)
+            return STREAM_INVALID(stream, "it has events, and more than two classes");
+    }
+    for (int subject = 0; subject < cohort->subjects.count; subject++)
+        TRY(check_follow_up(stream, cohort, subject));
+    return STATUS_OK;
+}
+
 Status cohort_write(Stream *stream, const Cohort *cohort) {
     int visits = cohort->visit_count, columns = column_count(&cohort->variables);
     size_t cells = (size_t)visits * (size_t)columns;
@@ -93,6 +167,7 @@ Status cohort_write(Stream *stream, const Cohort *cohort) {
         observed[cell] = !isnan(cohort->values[cell]);
     TRY(variables_write(stream, &cohort->variables));
     TRY(write_subjects(stream, cohort->subjects));
+    TRY(write_follow_up(stream, cohort));
     TRY(stream_put(stream, "cohort.offsets", TYPE_I32, SHAPE(cohort->subjects.count + 1), cohort->offsets));
     TRY(stream_put(stream, "cohort.month", TYPE_F32, SHAPE(visits), cohort->month));
     TRY(stream_put(stream, "cohort.date", TYPE_I32, SHAPE(visits), cohort->date));
@@ -120,6 +195,7 @@ static Status check_subject(const Stream *stream, const Cohort *cohort, int subj
 }
 
 Status cohort_read(const Stream *stream, Cohort *cohort) {
+    *cohort = (Cohort){0};
     TRY(variables_read(stream, &cohort->variables));
     int subjects = cohort->subjects.count = stream_length(stream, "cohort.offsets") - 1;
     int visits = cohort->visit_count = stream_length(stream, "cohort.month");
@@ -141,5 +217,11 @@ Status cohort_read(const Stream *stream, Cohort *cohort) {
     for (size_t cell = 0; cell < (size_t)visits * (size_t)columns; cell++)
         if (isinf(cohort->values[cell]) || observed[cell] != !isnan(cohort->values[cell]))
             return STREAM_INVALID(stream, "a value is infinite, or disagrees with the observed mask");
-    return STATUS_OK;
+    return read_follow_up(stream, cohort);
+}
+
+void cohort_remove_annotations(Stream *stream) {
+    static const char *const PREFIXES[] = {"variables.range", "variables.irreversible", "cohort.invented", "flow."};
+    for (int i = 0; i < COUNT_OF(PREFIXES); i++)
+        stream_remove(stream, PREFIXES[i]);
 }

@@ -19,6 +19,8 @@ typedef struct {
     Names classes; // mildest first
     Names markers, covariates;
     int32_t *divisor; // [markers] the marker (ICV) that this one is divided by, or -1
+    int irreversible; // nobody returns from this class or a worse one to a milder; or NO_LABEL
+    float *range;     // [markers, 2] the ends of each scale in raw units, or infinite, as they are for a volume
 } Variables;
 
 typedef struct {
@@ -30,6 +32,11 @@ typedef struct {
     int32_t *date;    // [visits] days since 1970-01-01, or NO_DATE
     int32_t *label;   // [visits] a class, or NO_LABEL
     float *values;    // [visits, columns] NaN where not observed
+    // Outcomes, never inputs. Each is [subjects] or NULL, and times are months since the first visit.
+    float *end;         // of follow-up, never before the last visit; there whenever `died` is
+    uint8_t *died;      // at the end; NULL unless deaths are known
+    float *event_month; // of the event, which is prevalent at 0 or less, or of its censoring
+    uint8_t *event;     // 1, or 0 if censored
 } Cohort;
 
 static inline int column_count(const Variables *variables) {
@@ -72,3 +79,6 @@ Status variables_read(const Stream *stream, Variables *variables);
 
 Status cohort_write(Stream *stream, const Cohort *cohort);
 Status cohort_read(const Stream *stream, Cohort *cohort);
+
+// Drops what adni-clean did not write in version 1 for the same table and flags.
+void cohort_remove_annotations(Stream *stream);

@@ -80,6 +80,29 @@ static void copy_subject(const Study *study, int fold, Purpose purpose, int inde
     }
 }
 
+static Status copy_follow_up(Arena *arena, const Cohort *cohort, View *view) {
+    if (cohort->end)
+        ALLOC(arena, view->end, view->subject_count);
+    if (cohort->died)
+        ALLOC(arena, view->died, view->subject_count);
+    if (cohort->event) {
+        ALLOC(arena, view->event, view->subject_count);
+        ALLOC(arena, view->event_month, view->subject_count);
+    }
+    for (int index = 0; index < view->subject_count; index++) {
+        int subject = view->subject[index];
+        if (cohort->end)
+            view->end[index] = cohort->end[subject];
+        if (cohort->died)
+            view->died[index] = cohort->died[subject];
+        if (cohort->event) {
+            view->event[index] = cohort->event[subject];
+            view->event_month[index] = cohort->event_month[subject];
+        }
+    }
+    return STATUS_OK;
+}
+
 Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpose, int first, int end, View *view) {
     const Cohort *cohort = &study->cohort;
     *view = (View){.variables = &cohort->variables,
@@ -108,7 +131,7 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
     ALLOC(arena, latest, view->variables->markers.count);
     for (int index = 0; index < view->subject_count; index++)
         copy_subject(study, fold, purpose, index, latest, view);
-    return STATUS_OK;
+    return purpose == PURPOSE_TEST || purpose == PURPOSE_FUTURE ? STATUS_OK : copy_follow_up(arena, cohort, view);
 }
 
 Status study_view(Arena *arena, const Study *study, int fold, Purpose purpose, View *view) {

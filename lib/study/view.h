@@ -29,6 +29,9 @@ typedef struct {
     float *values;    // [rows, columns] volumes over ICV, all z-scored once there are statistics; NaN if not observed
     float *filled;    // [rows, filled_width] of input rows: observed or filled, else NaN
     bool *wild;       // [rows, columns] observed past the fence, and so NaN among the values
+    // [subjects] as in the cohort, and NULL for PURPOSE_TEST and PURPOSE_FUTURE, so that they cannot be inputs.
+    float *end, *event_month;
+    uint8_t *died, *event;
 } View;
 
 Status study_view(Arena *arena, const Study *study, int fold, Purpose purpose, View *view);

@@ -116,6 +116,7 @@ static Status identify(Arena *arena, const Study *study, const Experiment *exper
         TRY(study_scalings_agree(study, &agree));
     if (agree)
         scaling_remove_choice(data);
+    cohort_remove_annotations(data);
     data->version = 1;
     TRY(stream_digest(data, digest));
     TRY(stream_create(&scratch, digest, &summary));

@@ -27,14 +27,14 @@ static int set_up(void **state) {
         values[row] = (float)(random_normal(1, (uint64_t)subject) + months[row] / 12);
         labels[row] = values[row] > 0.75F;
     }
-    Cohort cohort = {{{NAMES, 2}, {NAMES + 2, 1}, {0}, &divisor},
+    Cohort cohort = {{{NAMES, 2}, {NAMES + 2, 1}, {0}, .divisor = &divisor},
                      {subjects, SUBJECTS},
                      ROWS,
                      offsets,
                      months,
                      dates,
                      labels,
-                     values};
+                     .values = values};
     Plan plan;
     Stream *stream = NULL;
     SUCCEEDS(stream_create(&arena, "study", &stream));

@@ -24,7 +24,7 @@ typedef struct {
 
 static int set_up(void **state) {
     static const char *NAMES[] = {"CN", "AD", "marker", "covariate"};
-    static Variables variables = {{NAMES, 2}, {NAMES + 2, 1}, {NAMES + 3, 1}, NULL};
+    static Variables variables = {{NAMES, 2}, {NAMES + 2, 1}, {NAMES + 3, 1}, .divisor = NULL};
     static Bench bench;
     Bench *b = *state = &bench;
     *b = (Bench){.view = {&variables, .subject_count = SUBJECTS, .row_count = ROWS}};

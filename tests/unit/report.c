@@ -23,14 +23,14 @@ typedef struct {
 // The forecasts are right for all but c, and their MMSE is always 25, from 24 to 26.
 static Status write_study(Arena *arena, const char *path, Variant variant) {
     float last = variant.last_month ? variant.last_month : 30;
-    Cohort cohort = {{NAMES("CN", "AD"), NAMES("MMSE"), NAMES("APOE4"), (int32_t[]){-1}},
+    Cohort cohort = {{NAMES("CN", "AD"), NAMES("MMSE"), NAMES("APOE4"), .divisor = (int32_t[]){-1}},
                      NAMES("a", "b", "c", "d"),
                      VISITS,
                      (int32_t[]){0, 2, 4, 6, 8},
                      (float[]){0, 6, 0, 30, 0, 6, 0, last},
                      (int32_t[VISITS]){0},
                      (int32_t[]){0, 0, 0, 1, 0, 0, NO_LABEL, 1},
-                     (float[]){29, 0, 28, NAN, 27, 1, 21, NAN, 28, 0, NAN, NAN, NAN, 1, 25, NAN}};
+                     .values = (float[]){29, 0, 28, NAN, 27, 1, 21, NAN, 28, 0, NAN, NAN, NAN, 1, 25, NAN}};
     Plan plan = {2, variant.task, .history = (int32_t[]){1, 1, 1, 1}, .outcome = (int32_t[]){0, 1, 0, 1}};
     plan.role = (uint8_t[]){ROLE_TEST, ROLE_TEST, ROLE_TRAIN, ROLE_TRAIN, ROLE_TRAIN, ROLE_TRAIN, ROLE_TEST, ROLE_TEST};
     Forecasts f = {"ern", task_classes(variant.task, &cohort.variables), cohort.variables.markers, 0.9,
