@@ -37,6 +37,7 @@ static Status run(Arena *arena, int argc, char **argv) {
         return FAIL(STATUS_USAGE, "--start goes with --format tadpole");
     if (attention && shape.format == FORECASTS_TADPOLE)
         return FAIL(STATUS_USAGE, "give only one of --attention and --format tadpole");
+    settings.risk_interval = settings.interval;
     TRY(hardware_settle(&settings.hardware));
 
     Output *output = NULL;

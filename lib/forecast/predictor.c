@@ -101,13 +101,30 @@ static Status predictor_view(Arena *arena, const Predictor *predictor, int index
     return STATUS_OK;
 }
 
+float predictor_support(const Predictor *predictor) {
+    float least = 0;
+    for (int i = 0; i < predictor->fold_count; i++) {
+        float support = predictor->models[i].ensemble.traits.support;
+        least = support > 0 && (least == 0 || support < least) ? support : least;
+    }
+    return least;
+}
+
 Status predictor_start(Arena *arena, const Predictor *predictor, int count, Forecasts *forecasts) {
     const Model *model = predictor->models;
+    bool stage = model->task.task == TASK_STAGE, deaths = false;
+    for (int i = 0; i < predictor->fold_count; i++)
+        deaths |= predictor->models[i].ensemble.traits.deaths;
     *forecasts = (Forecasts){.name = model->name,
                              .classes = task_classes(model->task.task, &model->variables),
                              .markers = task_markers(model->task.task, &model->variables),
                              .coverage = predictor->settings.coverage,
                              .interval = predictor->settings.interval,
+                             .risk_interval = predictor->settings.risk_interval,
+                             .support = predictor_support(predictor),
+                             .risks = stage && model->ensemble.traits.risks,
+                             .deaths = stage && deaths,
+                             .means = stage && model->ensemble.traits.means,
                              .fold_count = predictor->tests ? predictor->fold_count : 0,
                              .folds = predictor->folds,
                              .count = count};
@@ -116,6 +133,8 @@ Status predictor_start(Arena *arena, const Predictor *predictor, int count, Fore
         forecasts->fold[row] = NO_FOLD;
         forecasts->truth[row] = NO_LABEL;
     }
+    for (ptrdiff_t i = 0; forecasts->risks && i < (ptrdiff_t)count * forecasts->classes.count * ESTIMATE_COUNT; i++)
+        forecasts->risk[i] = NAN;
     return STATUS_OK;
 }
 

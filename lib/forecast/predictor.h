@@ -18,6 +18,9 @@ typedef struct {
 Status predictor_open(Arena *arena, Stream *study, const char *model_path, const ForecastSettings *settings,
                       Predictor *predictor);
 
+// The longest horizon that all its models support, in months; 0 for no limit.
+float predictor_support(const Predictor *predictor);
+
 // Sets all but the rows, and allocates `count` of those.
 Status predictor_start(Arena *arena, const Predictor *predictor, int count, Forecasts *forecasts);
 

@@ -7,7 +7,7 @@
 typedef enum { DECIDE_LIKELIEST, DECIDE_BALANCED } DecisionRule;
 
 typedef struct {
-    double coverage, interval;
+    double coverage, interval, risk_interval;
     double abstain_above;
     int rule; // a DecisionRule
     Hardware hardware;

@@ -39,6 +39,9 @@ typedef struct {
     bool attends;       // it has attention weights
     bool reads_imputed; // else it gets observed values, carried forward
     bool looks_ahead;   // it uses whole histories alone, so it may read cells that were filled from later visits
+    bool risks, deaths; // it gives the risk of reaching each class; and that of death
+    bool means;         // it gives the markers' means
+    float support;      // the longest horizon that its training data supports, in months; 0 for no limit
 } Traits;
 
 // `settings.members` members of one kind.

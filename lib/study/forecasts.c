@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIELD_COUNT = 11 };
+enum { MOST_FIELDS = 14 };
 
 typedef struct {
     const char *name;
@@ -15,11 +15,11 @@ typedef struct {
 } ForecastTensor;
 
 typedef struct {
-    ForecastTensor items[FIELD_COUNT];
+    ForecastTensor items[MOST_FIELDS + 1]; // ended by one without a name
 } Fields;
 
 static Fields row_fields(Forecasts *f, int rows) {
-    return (Fields){{
+    Fields fields = {{
         {"forecast.subject", TYPE_I32, SHAPE(rows), &f->subject},
         {"forecast.fold", TYPE_I32, SHAPE(rows), &f->fold},
         {"forecast.month", TYPE_F32, SHAPE(rows), &f->month},
@@ -32,11 +32,21 @@ static Fields row_fields(Forecasts *f, int rows) {
         {"forecast.in_set", TYPE_U8, SHAPE(rows, f->classes.count), &f->in_set},
         {"forecast.estimate", TYPE_F32, SHAPE(rows, f->markers.count, ESTIMATE_COUNT), &f->estimate},
     }};
+    ForecastTensor *end = fields.items;
+    while (end->name)
+        end++;
+    if (f->risks)
+        *end++ = (ForecastTensor){"forecast.risk", TYPE_F32, SHAPE(rows, f->classes.count, ESTIMATE_COUNT), &f->risk};
+    if (f->means)
+        *end++ = (ForecastTensor){"forecast.mean", TYPE_F32, SHAPE(rows, f->markers.count), &f->mean};
+    if (f->landmarks)
+        *end = (ForecastTensor){"forecast.landmark", TYPE_F32, SHAPE(rows), &f->landmark};
+    return fields;
 }
 
 Status forecasts_allocate(Arena *arena, Forecasts *forecasts, int capacity) {
     Fields fields = row_fields(forecasts, capacity);
-    for (const ForecastTensor *field = fields.items; field < fields.items + FIELD_COUNT; field++) {
+    for (const ForecastTensor *field = fields.items; field->name; field++) {
         char *data = NULL;
         ALLOC(arena, data, tensor_bytes(&(Tensor){.type = field->type, .shape = field->shape}));
         memcpy(field->pointer, &data, sizeof data);
@@ -52,7 +62,7 @@ bool forecasts_present(const Stream *stream) {
 Status forecasts_write(Stream *stream, const Forecasts *forecasts) {
     Forecasts copy = *forecasts;
     Fields fields = row_fields(&copy, copy.count);
-    for (const ForecastTensor *field = fields.items; field < fields.items + FIELD_COUNT; field++) {
+    for (const ForecastTensor *field = fields.items; field->name; field++) {
         void *data = NULL;
         memcpy(&data, field->pointer, sizeof data);
         TRY(stream_put(stream, field->name, field->type, field->shape, data));
@@ -62,6 +72,12 @@ Status forecasts_write(Stream *stream, const Forecasts *forecasts) {
     TRY(stream_set_names(stream, "forecast.markers", forecasts->markers));
     TRY(stream_set_number(stream, "forecast.coverage", forecasts->coverage));
     TRY(stream_set_number(stream, "forecast.interval", forecasts->interval));
+    if (forecasts->risks) {
+        TRY(stream_set_number(stream, "forecast.risk_interval", forecasts->risk_interval));
+        TRY(stream_set_number(stream, "forecast.deaths", forecasts->deaths));
+    }
+    if (forecasts->support > 0)
+        TRY(stream_set_number(stream, "forecast.support", forecasts->support));
     return stream_put(stream, "forecast.folds", TYPE_I32, SHAPE(forecasts->fold_count), forecasts->folds);
 }
 
@@ -82,7 +98,27 @@ static bool row_is_valid(const Forecasts *f, const Cohort *cohort, const bool *c
         valid &= is_probability(f->probability[cell]) && f->in_set[cell] <= 1;
         total += f->probability[cell];
     }
-    return valid && fabsf(total - 1) < 1e-3F;
+    for (ptrdiff_t i = 0; f->risks && i < (ptrdiff_t)classes * ESTIMATE_COUNT; i++) {
+        float risk = f->risk[(ptrdiff_t)row * classes * ESTIMATE_COUNT + i];
+        valid &= isnan(risk) || is_probability(risk);
+    }
+    return valid && fabsf(total - 1) < 1e-3F && (!f->landmarks || isfinite(f->landmark[row]));
+}
+
+// Reads what only some models and plans give.
+static Status read_extras(const Stream *stream, Forecasts *forecasts) {
+    double deaths = 0;
+    forecasts->risks = stream_find(stream, "forecast.risk");
+    forecasts->means = stream_find(stream, "forecast.mean");
+    forecasts->landmarks = stream_find(stream, "forecast.landmark");
+    if (forecasts->risks) {
+        TRY(stream_number(stream, "forecast.risk_interval", 0, 1, &forecasts->risk_interval));
+        TRY(stream_number(stream, "forecast.deaths", 0, 1, &deaths));
+    }
+    forecasts->deaths = deaths > 0;
+    return stream_text(stream, "forecast.support")
+               ? stream_number(stream, "forecast.support", 0, INFINITY, &forecasts->support)
+               : STATUS_OK;
 }
 
 Status forecasts_read(const Stream *stream, const Cohort *cohort, Forecasts *forecasts) {
@@ -96,8 +132,9 @@ Status forecasts_read(const Stream *stream, const Cohort *cohort, Forecasts *for
     TRY(stream_number(stream, "forecast.coverage", 0, 1, &forecasts->coverage));
     TRY(stream_number(stream, "forecast.interval", 0, 1, &forecasts->interval));
     TRY(stream_get(stream, "forecast.folds", TYPE_I32, SHAPE(ANY_SIZE), &forecasts->folds));
+    TRY(read_extras(stream, forecasts));
     Fields fields = row_fields(forecasts, forecasts->count);
-    for (const ForecastTensor *field = fields.items; field < fields.items + FIELD_COUNT; field++)
+    for (const ForecastTensor *field = fields.items; field->name; field++)
         TRY(stream_get(stream, field->name, field->type, field->shape, field->pointer));
     bool covered[MAX_FOLDS] = {false};
     for (int i = 0, previous = NO_FOLD; i < forecasts->fold_count; previous = forecasts->folds[i++]) {

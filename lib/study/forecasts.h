@@ -1,4 +1,4 @@
-// A study's forecasts: a row per subject and month, sorted by both.
+// A study's forecasts: a row per history and month, sorted by subject, landmark and month.
 #pragma once
 
 #include "study/cohort.h"
@@ -8,11 +8,15 @@ enum { NO_FOLD = -1 };
 typedef enum { ESTIMATE_VALUE, ESTIMATE_LOW, ESTIMATE_HIGH, ESTIMATE_COUNT } EstimatePart;
 
 typedef struct {
-    const char *name; // the model's
-    Names classes;    // the task's
-    Names markers;    // the model's, which need not be the cohort's; none for the converter task
-    double coverage;  // that the sets aim at
-    double interval;  // that the markers' intervals aim at
+    const char *name;          // the model's
+    Names classes;             // the task's
+    Names markers;             // the model's, which need not be the cohort's; none for the converter task
+    double coverage;           // that the sets aim at
+    double interval;           // that the markers' intervals aim at
+    double risk_interval;      // that the risks' intervals aim at
+    double support;            // the longest horizon that all the folds' models support, in months; 0 for no limit
+    bool risks, deaths, means; // whether there is `risk`, death in it, and `mean`
+    bool landmarks;            // whether there is `landmark`
     int fold_count;
     int32_t *folds; // [fold_count] the plan's folds that these rows cover, rising; none without a plan
     int count;
@@ -28,9 +32,12 @@ typedef struct {
     uint8_t *in_set;    // [count, classes] the conformal set
     float *estimate;    // [count, markers, ESTIMATE_COUNT] in raw units, volumes not over ICV; NaN where there is none
     float *ratio;       // [count, markers, ESTIMATE_COUNT] in memory only: the same with volumes over ICV
+    float *risk;        // [count, classes, ESTIMATE_COUNT] or NULL: slot k - 1 is class k's, the last is death's or NaN
+    float *mean;        // [count, markers] or NULL: in the units of `estimate`
+    float *landmark;    // [count] or NULL: since the subject's first visit, if the plan has landmarks
 } Forecasts;
 
-// Allocates `capacity` rows for the classes and markers that are already set.
+// Allocates `capacity` rows for the classes, markers and flags that are already set.
 Status forecasts_allocate(Arena *arena, Forecasts *forecasts, int capacity);
 
 bool forecasts_present(const Stream *stream);
