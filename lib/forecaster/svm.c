@@ -112,6 +112,10 @@ static Status fit_machine(const Examples *examples, int target, float *weights) 
                                   .eps = 0.01,
                                   .C = examples->settings->cost,
                                   .p = 0.1};
+#if LIBLINEAR_VERSION >= 240
+    // As earlier versions always do. At 0, the last input would go unpenalised.
+    parameter.regularize_bias = 1;
+#endif
     struct model *model = problem.l ? train(&problem, &parameter) : NULL;
     for (int i = 0; i < examples->inputs; i++)
         weights[i] = !model ? NAN : (float)(model->w[i] * (classifies ? model->label[0] : 1));
