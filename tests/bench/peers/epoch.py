@@ -4,6 +4,7 @@ Finished subjects leave the batch, keys are cached, and only rows with a target 
 """
 
 import argparse
+import math
 import time
 from collections.abc import Callable
 
@@ -128,16 +129,17 @@ class Network(nn.Module):
 
 
 def evidential(logits: Tensor, y: Tensor, epoch: int, with_avuc: bool) -> Tensor:
+    """Each row's loss."""
     alpha = logits.relu() + 1
     opinion = torch.distributions.Dirichlet(alpha, validate_args=False)
     misleading = torch.distributions.Dirichlet(torch.lerp(alpha, y, y), validate_args=False)
-    divergence = -misleading.entropy() - torch.lgamma(torch.tensor(K))
-    loss = ((y - opinion.mean) ** 2 + opinion.variance).sum() + min(1, epoch / 10) * divergence.sum()
+    divergence = -misleading.entropy() - math.lgamma(K)
+    loss = ((y - opinion.mean) ** 2 + opinion.variance).sum(1) + min(1, epoch / 10) * divergence
     if not with_avuc:
         return loss
     (top, chosen), u, w = opinion.mean.max(1), K / alpha.sum(1), 0.314 ** (1 - epoch / 300)
     avuc = torch.where(chosen == y.argmax(1), w * top * (1 - u + 1e-10).log(), (1 - w) * (1 - top) * (u + 1e-10).log())
-    return loss - avuc.sum()
+    return loss - avuc
 
 
 def loss_of(network: Network, courses: list[Tensor], epoch: int) -> Tensor:
@@ -150,7 +152,7 @@ def loss_of(network: Network, courses: list[Tensor], epoch: int) -> Tensor:
     error = ((markers - truth.nan_to_num()).abs() * ~truth.isnan()).sum()
     logits, y = logits[~y[:, 0].isnan()], y[~y[:, 0].isnan()]
     if network.paper:
-        classes = 2 * evidential(logits, y, epoch, network.preset != "no-avuc")
+        classes = 2 * evidential(logits, y, epoch, network.preset != "no-avuc").sum()
     else:
         classes = functional.cross_entropy(logits, y, reduction="sum")
     return (error + classes) / len(courses)
