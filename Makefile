@@ -1,15 +1,18 @@
 # make deps       get the Debian or Ubuntu packages; without root, unpack them into .deps/
-# make            build the programs into build/bin
+# make offline    gather them into .deps/offline, for `make deps` on a machine without a network
+# make            build the programs into build/bin; V=1 shows the commands
 # make demo       forecast an invented cohort
 # make check      run the tests (more in make/checks.mk)
 # make install    under PREFIX, staged in DESTDIR (more in make/package.mk)
+# make portable   a tarball of programs that run on any x86-64 Linux (more in make/portable.mk)
 
 SHELL := bash
 .SHELLFLAGS := -e -o pipefail -c
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
+export DEPS ?= .deps
 
 AFTER_DEPS := $(if $(filter deps,$(MAKECMDGOALS)),$(filter-out deps,$(MAKECMDGOALS)))
 ifdef AFTER_DEPS
@@ -20,12 +23,12 @@ $(AFTER_DEPS): after-deps
 after-deps: deps
 	@$(MAKE) $(AFTER_DEPS)
 else
-include make/build.mk make/checks.mk make/package.mk make/bench.mk
+include make/build.mk make/checks.mk make/package.mk make/portable.mk make/platforms.mk make/bench.mk
 endif
 
-PACKAGES := gcc libc6-dev libcsv-dev libjansson-dev libxxhash-dev libopenblas-dev liblinear-dev \
-            libutf8proc-dev zlib1g-dev gnuplot-nox fonts-dejavu-core lowdown libcmocka-dev bats
-
-.PHONY: deps
+.PHONY: deps offline
 deps:
-	@make/deps.sh $(PACKAGES) $(MORE_PACKAGES)
+	@make/deps.sh
+
+offline:
+	@make/offline.sh

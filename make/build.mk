@@ -3,30 +3,45 @@
 .SECONDARY:
 .DELETE_ON_ERROR:
 
+# Starts a recipe's line, which then shows as a few words: $(call brief,CC,$<)
+SILENT := $(findstring s,$(filter-out --%,$(firstword $(MAKEFLAGS))))
+QUIET := $(if $(filter 1,$V),,@)
+brief = $(if $(QUIET),@$(if $(SILENT),,printf '  %-5s %s\n' $1 $2;))
+
+# $(shell) does not see the PATH that we export.
+ASK_CC = PATH=$$PATH:$(DEPS)/bin $(CC) 2>/dev/null
+X86 := $(filter x86_64-%,$(shell $(ASK_CC) -dumpmachine))
+
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
-ALL_CPPFLAGS = -Ilib -D_GNU_SOURCE -DTAERN_VERSION='"$(VERSION)"' $(DEPS_CPPFLAGS) $(CPPFLAGS)
-ALL_CFLAGS = -std=gnu11 -fopenmp -fno-math-errno $(WARNINGS) $(CFLAGS)
-LIBS = $(DEPS_LDFLAGS) -Wl,--as-needed -lcsv -ljansson -lxxhash -lutf8proc -lz -lopenblas -llinear -lmvec -lm $(OPENMP_LIBS)
+# RHEL and its kin keep these headers in folders of their own.
+SYSTEM_CPPFLAGS := $(addprefix -idirafter ,$(wildcard /usr/include/openblas /usr/include/liblinear))
+ALL_CPPFLAGS = -Ilib -D_GNU_SOURCE -DTAERN_VERSION='"$(VERSION)"' $(DEPS_CPPFLAGS) $(SYSTEM_CPPFLAGS) $(CPPFLAGS)
+# Other processors are held to x86-64's characters, and outside the kernels to its rounding.
+ALL_CFLAGS = -std=gnu11 -fopenmp -fno-math-errno $(if $(X86),,-fsigned-char -ffp-contract=off) $(WARNINGS) $(CFLAGS)
+LIBS = $(DEPS_LDFLAGS) -Wl,--as-needed -lcsv -ljansson -lxxhash -lutf8proc -lz -lopenblas $(LINEAR_LIBS) \
+       $(if $(X86),-lmvec) -lm $(OPENMP_LIBS)
+LINEAR_LIBS := -llinear
 # GCC's OpenMP goes in statically, so that lib/cli/options.c can set how its threads wait before it starts.
-OPENMP_LIBS := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-l:libgomp.a)
+OPENMP_LIBS := $(if $(findstring clang,$(shell $(ASK_CC) --version)),,\
+                   $(if $(filter /%,$(shell $(ASK_CC) -print-file-name=libgomp.a)),-l:libgomp.a -ldl))
 
-# What `make deps` unpacked, if it ran without root. Programs find the run-time part in ../lib/taern.
-RUNTIME := $(wildcard .deps/runtime)
+# What `make deps` unpacked, if it ran without root or offline. Programs find the run-time part in ../lib/taern.
+FIND_RUNTIME := -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/taern'
+RUNTIME := $(wildcard $(DEPS)/runtime)
 ifdef RUNTIME
-MULTIARCH := $(notdir $(wildcard .deps/root/usr/lib/*-linux-gnu*))
-DEPS_CPPFLAGS := -idirafter .deps/root/usr/include/$(MULTIARCH) -idirafter .deps/root/usr/include
-DEPS_LDFLAGS := -B.deps/root/usr/lib/$(MULTIARCH) -Wl,-rpath-link,$(RUNTIME) \
-                -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/taern'
-export PATH := $(PATH):$(CURDIR)/.deps/bin
+MULTIARCH := $(notdir $(wildcard $(DEPS)/root/usr/lib/*-linux-gnu*))
+DEPS_CPPFLAGS := -idirafter $(DEPS)/root/usr/include/$(MULTIARCH) -idirafter $(DEPS)/root/usr/include
+DEPS_LDFLAGS := -B$(DEPS)/root/usr/lib/$(MULTIARCH) -Wl,-rpath-link,$(RUNTIME) $(FIND_RUNTIME)
+export PATH := $(PATH):$(abspath $(DEPS))/bin
 endif
 
 export PATH := $(abspath $(BUILD))/bin:$(PATH)
 
 # The CPU engine's kernels are built once for each instruction set, and the program picks one as it starts.
 KERNEL_SOURCE := lib/cpu/kernels.c
-BF16 := $(shell $(CC) -mavx512bf16 -E -x c /dev/null >/dev/null 2>&1 && echo bf16)
-KERNEL_SETS := portable $(if $(filter x86_64,$(shell uname -m)),avx2 avx512 $(BF16))
+BF16 := $(shell $(ASK_CC) -mavx512bf16 -E -x c /dev/null >/dev/null && echo bf16)
+KERNEL_SETS := portable $(if $(X86),avx2 avx512 $(BF16))
 KERNEL_OPTIMISE := -O3
 KERNEL_FLAGS_avx2 := -mavx2 -mfma
 KERNEL_FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
@@ -43,8 +58,8 @@ include make/cuda.mk
 
 all: $(PROGRAMS) $(BUILD)/share/taern $(if $(RUNTIME),$(BUILD)/lib/taern)
 
-COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+COMPILE = $(call brief,CC,$@)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+LINK = $(call brief,LINK,$@)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -54,8 +69,12 @@ $(KERNEL_OBJECTS): $(BUILD)/lib/cpu/kernels-%.o: $(KERNEL_SOURCE)
 	@mkdir -p $(@D)
 	$(COMPILE) $(KERNEL_OPTIMISE) -ffp-contract=fast -DKERNELS=$* $(KERNEL_FLAGS_$*)
 
+$(BUILD)/lib/cpu/engine.o: ALL_CPPFLAGS += $(if $(BF16),-DWITH_BF16)
+# It prints VERSION.
+$(BUILD)/lib/cli/options.o: Makefile
+
 $(BUILD)/libtaern.a: $(LIB_OBJECTS)
-	@rm -f $@ && $(AR) rcs $@ $^
+	$(call brief,AR,$@)rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/bin/%: $(BUILD)/tools/%.o $(BUILD)/libtaern.a
 	@mkdir -p $(@D)
@@ -63,10 +82,10 @@ $(BUILD)/bin/%: $(BUILD)/tools/%.o $(BUILD)/libtaern.a
 
 # The build folder has the layout of an installation, so the programs find their data in one way.
 $(BUILD)/share/taern:
-	mkdir -p $@ && ln -sfr share/schemas pipelines $@/
+	@mkdir -p $@ && ln -sfr share/schemas pipelines $@/
 
 $(BUILD)/lib/taern:
-	mkdir -p $(@D) && ln -sfrT $(RUNTIME) $@
+	@mkdir -p $(@D) && ln -sfrT $(RUNTIME) $@
 
 demo: all
 	adni-sim --subjects 800 | adni-clean | adni-norm | adni-fill | ern-train | ern-predict | ern-metrics
@@ -75,4 +94,4 @@ demo: all
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/tools/*.d $(BUILD)/lib/*/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/make/*.d $(BUILD)/tools/*.d $(BUILD)/lib/*/*.d $(BUILD)/tests/*/*.d)

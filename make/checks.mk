@@ -35,14 +35,14 @@ check-safetensors: all
 	$(PYTHON) tests/oracle/stream.py
 
 code_in = $$(find $1 -regextype egrep -regex '.*\.(c|h|cu|cuh)')
-C_SOURCES := $(wildcard lib/*/*.c tools/*.c tests/*/*.c)
+C_SOURCES := $(wildcard lib/*/*.c make/*.c tools/*.c tests/*/*.c)
 TIDY_GOALS := $(C_SOURCES:%=tidy/%)
 .PHONY: $(TIDY_GOALS)
 
 lint: lint-format lint-tidy lint-layers lint-headers lint-shell lint-assertions lint-python lint-status
 
 lint-format:
-	clang-format --dry-run --Werror $(call code_in,lib tools tests)
+	clang-format --dry-run --Werror $(call code_in,lib make tools tests)
 
 # clang-tidy reports clang's own warnings too.
 lint-tidy: $(TIDY_GOALS)

@@ -38,35 +38,37 @@ CUDA_FLAGS := -std=c++17 -O2 -ftz=true -prec-div=false -lineinfo -Xfatbin=-compr
               $(if $(filter -Werror,$(CFLAGS)),-Werror=all-warnings)
 
 $(GPU_OBJECT): lib/cuda/gpu.cu
-	$(CUDA_COMPILER) -Ilib $(CUDA_FLAGS) $(NVCCFLAGS) -MMD -MP -c -o $@ $< || \
+	$(call brief,NVCC,$@)$(CUDA_COMPILER) -Ilib $(CUDA_FLAGS) $(NVCCFLAGS) -MMD -MP -c -o $@ $< || \
 	    { echo 'nvcc failed; make CUDA=no builds without the CUDA engine' >&2; exit 1; }
 endif
 
-# The same source for the emulator, which needs g++ and no toolkit. Its own checks take the place of ASan's.
+# The same source for the emulator, which needs g++ 11 and no toolkit. Its own checks take the place of ASan's.
 EMULATOR := $(patsubst %,$(BUILD)/tests/cuda/%.o,gpu runtime threads watch)
 EMULATOR_FLAGS := -O2 -g -U_FORTIFY_SOURCE -fcf-protection=none $(filter -Werror,$(CFLAGS))
 EMULATOR_CXX ?= g++
+WATCHED := -fsanitize=thread,alignment,bounds -fsanitize-undefined-trap-on-error \
+           --param=tsan-instrument-func-entry-exit=0
 
 $(filter-out %/gpu.o,$(EMULATOR)): ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(EMULATOR_FLAGS)
 $(BUILD)/tests/cuda/gpu.o: lib/cuda/gpu.cu
 	@mkdir -p $(@D)
-	$(EMULATOR_CXX) -x c++ -std=c++17 -D__CUDACC__ -Ilib -Itests/cuda -include cuda_runtime.h $(EMULATOR_FLAGS) -O1 \
-	    -Wall -Wextra -Wno-unknown-pragmas -fno-exceptions -fno-strict-aliasing -fsanitize=thread,alignment,bounds \
-	    -fsanitize-undefined-trap-on-error --param=tsan-instrument-func-entry-exit=0 -MMD -MP -c -o $@ $<
+	$(call brief,CXX,$@)$(EMULATOR_CXX) -x c++ -std=c++17 -D__CUDACC__ -Ilib -Itests/cuda -include cuda_runtime.h \
+	    $(EMULATOR_FLAGS) -O1 -Wall -Wextra -Wno-unknown-pragmas -fno-exceptions -fno-strict-aliasing $(WATCHED) \
+	    -MMD -MP -c -o $@ $<
 
 CUDA_TESTS := $(BUILD)/tests/cuda
 EMULATED_PROGRAMS := $(addprefix $(CUDA_TESTS)/,emulated on-emulator ern-train ern-predict)
 
 # Without -pie, addr2line can place the code addresses in the emulator's messages.
 $(EMULATED_PROGRAMS) $(CUDA_TESTS)/on-gpu: $(BUILD)/libtaern.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -no-pie -o $@ $(filter %.o,$^) $(BUILD)/libtaern.a $(LIBS) -lcmocka \
-	    $(if $(RUNTIME),-Xlinker -rpath='$$ORIGIN/../../lib/taern')
+	$(call brief,LINK,$@)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -no-pie -o $@ $(filter %.o,$^) $(BUILD)/libtaern.a \
+	    $(LIBS) -lcmocka $(if $(RUNTIME),-Xlinker -rpath='$$ORIGIN/../../lib/taern')
 $(EMULATED_PROGRAMS): $(EMULATOR)
 $(CUDA_TESTS)/emulated: $(CUDA_TESTS)/emulated.o
 $(CUDA_TESTS)/on-gpu $(CUDA_TESTS)/on-emulator: $(CUDA_TESTS)/on_gpu.o
 $(CUDA_TESTS)/ern-train $(CUDA_TESTS)/ern-predict: $(CUDA_TESTS)/%: $(BUILD)/tools/%.o
 
-ifneq ($(shell command -v $(EMULATOR_CXX)),)
+ifneq ($(and $(X86),$(shell $(EMULATOR_CXX) $(WATCHED) -E -x c++ /dev/null 2>/dev/null)),)
 MORE_TESTS += $(CUDA_TESTS)/emulated
 check: $(EMULATED_PROGRAMS)
 endif
@@ -75,8 +77,7 @@ check-emulator: $(CUDA_TESTS)/on-emulator
 	@tests/run $<
 
 check-gpu: all $(CUDA_TESTS)/on-gpu
-	@PATH=$$PATH$(CUDA_COMPILER:%/nvcc=:%) tests/run $(CUDA_TESTS)/on-gpu tests/cuda/gpu.bats
+	@PATH=$$PATH$(CUDA_COMPILER:%/nvcc=:%) tests/cuda/with-gpu.sh tests/run $(CUDA_TESTS)/on-gpu tests/cuda/gpu.bats
 
 bench-gpu: all
-	@if why=$$(tests/cuda/no-gpu.sh); then echo "skipped: $$why"; else \
-	    env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PYTHON) tests/bench/gpu.py; fi
+	@tests/cuda/with-gpu.sh env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PYTHON) tests/bench/gpu.py

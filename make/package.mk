@@ -17,19 +17,19 @@ man: $(PAGES:%=$(BUILD)/share/man/%)
 .SECONDEXPANSION:
 $(BUILD)/share/man/%: man/$$(notdir $$*).md
 	@mkdir -p $(@D)
-	lowdown -s -Tman --out-no-smarty --parse-no-super -M source='taern $(VERSION)' -o $@ $<
+	$(call brief,MAN,$@)lowdown -s -Tman --out-no-smarty --parse-no-super -M source='taern $(VERSION)' -o $@ $<
 
 COMPLETIONS := share/bash-completion/completions
 
 install: all man
-	install -D -t $(TARGET)/bin $(PROGRAMS)
-	install -D -m 644 -t $(TARGET)/share/taern/schemas share/schemas/*.json
-	install -D -m 644 -t $(TARGET)/share/taern/pipelines pipelines/*
-	install -D -m 644 -t $(TARGET)/share/doc/taern $(wildcard README.md CHANGELOG.md LICENSE)
-	for page in $(PAGES); do install -D -m 644 $(BUILD)/share/man/$$page $(TARGET)/share/man/$$page; done
-	for tool in $(TOOLS); do install -D -m 644 share/completion.bash $(TARGET)/$(COMPLETIONS)/$$tool; done
+	$(call brief,COPY,$(TARGET))install -D -t $(TARGET)/bin $(PROGRAMS)
+	$(QUIET)install -D -m 644 -t $(TARGET)/share/taern/schemas share/schemas/*.json
+	$(QUIET)install -D -m 644 -t $(TARGET)/share/taern/pipelines pipelines/*
+	$(QUIET)install -D -m 644 -t $(TARGET)/share/doc/taern $(wildcard README.md CHANGELOG.md LICENSE)
+	$(QUIET)for page in $(PAGES); do install -D -m 644 $(BUILD)/share/man/$$page $(TARGET)/share/man/$$page; done
+	$(QUIET)for tool in $(TOOLS); do install -D -m 644 share/completion.bash $(TARGET)/$(COMPLETIONS)/$$tool; done
 ifdef RUNTIME
-	rm -rf $(TARGET)/lib/taern && mkdir -p $(TARGET)/lib && cp -R $(RUNTIME) $(TARGET)/lib/taern
+	$(QUIET)rm -rf $(TARGET)/lib/taern && mkdir -p $(TARGET)/lib && cp -R $(RUNTIME) $(TARGET)/lib/taern
 endif
 
 # Schemas and pipelines that a user put beside ours stay.

@@ -16,7 +16,7 @@ setup() {
 }
 
 need_emulator() {
-    [[ -x $EMULATED/ern-train ]] || skip "the emulator needs g++"
+    [[ -x $EMULATED/ern-train ]] || skip "the emulator needs x86-64 and g++ 11"
 }
 
 @test "--device cuda without a GPU is an error, and writes nothing" {
@@ -27,8 +27,30 @@ need_emulator() {
     [[ ! -e out.st ]]
 }
 
+# with_cards TEXT COMMAND..: nvidia-smi prints that.
+with_cards() {
+    mkdir -p mock
+    printf '#!/bin/sh\necho "%s"\n' "$1" >mock/nvidia-smi
+    chmod +x mock/nvidia-smi
+    PATH=$PWD/mock:$PATH "$ROOT/tests/cuda/with-gpu.sh" "${@:2}"
+}
+
+@test "the GPU's checks skip without a card, and fail beside one that the build cannot use" {
+    run -0 with_cards "No devices were found" touch ran
+    contains "$output" "skipped: "
+    refuses 1 "GPU 0: Invented" with_cards "GPU 0: Invented (UUID: GPU-0)" touch ran
+    refuses 1 "--device cuda: " with_cards "GPU 0: Invented (UUID: GPU-0)" touch ran
+    [[ ! -e ran ]]
+}
+
+@test "the GPU's checks run, and keep their status, beside a card that works" {
+    need_emulator
+    PATH=$EMULATED:$PATH run -7 with_cards "GPU 0: Invented (UUID: GPU-0)" sh -c 'exit 7'
+}
+
 @test "no program needs a CUDA library to start" {
-    equal "$(ldd "$(command -v ern-train)" | grep -ci 'libcu\|libnv')" 0
+    readelf --dynamic "$(command -v ern-train)" | grep NEEDED >needed
+    equal "$(grep -ci 'libcu\|libnv' needed)" 0
 }
 
 @test "auto means the CPU, even beside a GPU" {

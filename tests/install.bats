@@ -47,3 +47,12 @@ setup_file() {
     packaging uninstall PREFIX="$PWD/it's here"
     equal "$(find "it's here" ! -type d)" "it's here/share/taern/schemas/mine.json"
 }
+
+@test "make prints a short line for a file, the command with V=1, and nothing with -s" {
+    local page=$PWD/share/man/man7/taern.7
+    equal "$(make -B --no-print-directory -C "$ROOT" BUILD="$PWD" "$page")" "  MAN   $page"
+    contains "$(make -B -C "$ROOT" BUILD="$PWD" V=1 "$page")" "lowdown -s"
+    rm "$page"
+    equal "$(make -s -C "$ROOT" BUILD="$PWD" "$page")" ""
+    [ -s "$page" ]
+}

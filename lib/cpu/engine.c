@@ -41,7 +41,7 @@ static Status choose_kernels(RunRequest **chosen) {
         {"avx2", run_request_avx2, __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")},
 #endif
         {"portable", run_request_portable, true},
-#if defined(__x86_64__) && (__GNUC__ >= 10 || defined(__clang__))
+#ifdef WITH_BF16
         // After the portable set, so that it is only ever asked for.
         {"bf16", run_request_bf16, __builtin_cpu_supports("avx512bf16")},
 #endif

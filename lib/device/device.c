@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-// The CUDA engine has not been seen on a GPU, so auto never takes it.
+// The CUDA engine has not been seen on a GPU, so auto never takes it. Whatever rule replaces this must go by the whole
+// study and not the shard, or --fold would no longer give the whole run's bytes.
 Status hardware_settle(Hardware *hardware) {
     Gpu gpu;
     if (hardware->device == DEVICE_CUDA)
@@ -15,6 +16,7 @@ Status hardware_settle(Hardware *hardware) {
     return STATUS_OK;
 }
 
+// This stands in for a pass of make check-gpu, and parity.c serves nothing else.
 // Each fold's forecasts open an engine on the network that has just been checked.
 static Status check_gpu(const EngineModel *model) {
     static Network checked;

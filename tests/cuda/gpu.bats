@@ -2,12 +2,6 @@
 # For make check-gpu: whole runs on a GPU, and NVIDIA's own checks of the kernels.
 load ../helpers
 
-setup() {
-    local why
-    ! why=$("$ROOT/tests/cuda/no-gpu.sh") || skip "$why"
-    enter_test_folder
-}
-
 prepare() {
     adni-sim --subjects 400 | adni-clean | adni-split --folds 4 | adni-norm | adni-fill --method forward -o study.st
 }
@@ -71,6 +65,14 @@ sanitize() {
     sanitize memcheck
 }
 
-@test "racecheck finds nothing" {
+@test "racecheck finds no race in shared memory" {
     sanitize racecheck
+}
+
+@test "synccheck finds nothing" {
+    sanitize synccheck
+}
+
+@test "initcheck finds nothing" {
+    sanitize initcheck
 }
