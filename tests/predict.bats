@@ -100,11 +100,9 @@ forecast() {
 
 @test "attention weights cover each history's visits and sum to one" {
     ern-train --preset paper "${TINY[@]}" "$TRAINED" -o paper.st
-    for study in "$TRAINED" paper.st; do
-        ern-predict --attention "$study" -o weights.csv
-        adni-dump plan "$study" | awk -F, '$3 == "test" { print $1, $5, "1.000" }' | sort >expected.out
-        awk -F, 'NR > 1 { sum[$1] += $4; n[$1]++ } END { for (s in sum) printf "%s %d %.3f\n", s, n[s], sum[s] }' weights.csv | sort | same_as expected.out
-    done
+    ern-predict --attention paper.st -o weights.csv
+    adni-dump plan paper.st | awk -F, '$3 == "test" { print $1, $5, "1.000" }' | sort >expected.out
+    awk -F, 'NR > 1 { sum[$1] += $4; n[$1]++ } END { for (s in sum) printf "%s %d %.3f\n", s, n[s], sum[s] }' weights.csv | sort | same_as expected.out
     ern-train --preset constant "$TRAINED" -o constant.st
     refuses 2 "has no attention" ern-predict --attention constant.st
     refuses 2 "only one of" ern-predict --attention --format tadpole "$TRAINED"

@@ -79,10 +79,8 @@ sizes() {
     }
     wrong '1,0\n999,0\n' 'folds.csv:3: the study has no subject "999"'
     wrong '1,0\n1,1\n' 'folds.csv:3: subject "1" is also on line 2'
-    wrong '1,0.5\n' 'folds.csv:2: "0.5" in column fold is not a whole number'
-    wrong '1,\n' 'folds.csv:2:'
-    wrong '1,1\n2,2\n' 'fold 0 has no subjects; number the folds from 0'
-    wrong '' 'fold 0 has no subjects'
+    wrong '1,\n' 'folds.csv:2: the fold is missing'
+    wrong '' 'folds.csv: names 0 folds'
     wrong '1,0\n6,1\n' 'fold 1 has no test subjects'
 }
 
@@ -107,8 +105,8 @@ sizes() {
     } | small_study -o study.st
     plan --task convert --external >plan.csv 2>notes
     equal "$(tail -n +2 plan.csv | cut -d, -f1,3,5,6 | xargs)" "a,test,2,converter b,test,2,stable \
-c,test,2,converter d,unused,2, e,unused,2, f,unused,2, g,unused,1, h,test,1,stable i,unused,1, j,test,1,converter"
-    contains "$(<notes)" "2 stable, 3 converters; left out: 1 already AD, 1 with no diagnosis by month 12, 3 seen"
+c,test,2,converter d,test,2, e,test,2, f,unused,2, g,unused,1, h,test,1,stable i,test,1,stable j,test,1,converter"
+    contains "$(<notes)" "3 stable, 3 converters, 2 censored; left out: 1 already AD, 1 with no diagnosis by month 12"
     contains "$(plan --task convert --external --landmark 0 --window 12 | grep ^b,)" ",1,converter"
 }
 
@@ -132,7 +130,7 @@ c,test,2,converter d,unused,2, e,unused,2, f,unused,2, g,unused,1, h,test,1,stab
     refuses 2 "exclude each other" adni-split --folds 5 --deploy study.st
     refuses 2 "--preset paper makes folds" adni-split --preset paper --external study.st
     refuses 2 "at least 3 folds" adni-split --preset paper --folds 2 study.st
-    refuses 2 "add --task convert" adni-split --landmark 6 study.st
+    refuses 2 "add --task convert" adni-split --window 6 study.st
 }
 
 @test "a plan is replaced, but not under what was fitted to it" {

@@ -1,8 +1,11 @@
+#include "cli/months.h"
 #include "cli/options.h"
 #include "prepare/split.h"
 #include "stream/safetensors.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { PRESET_DEFAULT, PRESET_PAPER };
 enum { PAPER_FOLDS = 20, CONVERT_FOLDS = 5, DEFAULT_LANDMARK = 12, DEFAULT_WINDOW = 36 };
@@ -10,31 +13,48 @@ enum { PAPER_FOLDS = 20, CONVERT_FOLDS = 5, DEFAULT_LANDMARK = 12, DEFAULT_WINDO
 typedef struct {
     int folds, preset, task, seed;
     bool deploy, external;
-    double landmark, window; // NaN unless given
-    const char *plan, *output;
+    Names landmarks;
+    double window; // NaN unless given
+    const char *plan, *group_by, *test_from, *output;
 } Flags;
 
-static Status settle(const Flags *flags, SplitSettings *settings) {
+static Status settle_landmarks(Arena *arena, Names given, SplitSettings *settings) {
+    settings->each_visit = given.count == 1 && strcmp(given.items[0], "each") == 0;
+    if (!settings->each_visit)
+        TRY(months_parse(arena, "landmark", given, MAX_LANDMARKS, &settings->landmarks, &settings->landmark_count));
+    if (settings->task == TASK_STAGE)
+        return STATUS_OK;
+    if (settings->each_visit || given.count > 1)
+        return FAIL(STATUS_USAGE, "--task convert has one landmark; for several, leave it out and score the risks");
+    settings->landmark = given.count ? strtod(given.items[0], NULL) : DEFAULT_LANDMARK;
+    settings->landmark_count = 0;
+    return STATUS_OK;
+}
+
+static Status settle(Arena *arena, const Flags *flags, SplitSettings *settings) {
     bool paper = flags->preset == PRESET_PAPER, convert = flags->task == TASK_CONVERT;
-    if ((flags->folds > 0) + (flags->plan != NULL) + flags->deploy + flags->external > 1)
-        return FAIL(STATUS_USAGE, "--folds, --plan, --deploy and --external exclude each other; give one");
-    if (paper && (flags->deploy || flags->external))
-        return FAIL(STATUS_USAGE, "--preset paper makes folds, which --deploy and --external do not have; give one");
-    if (!convert && !(isnan(flags->landmark) && isnan(flags->window)))
-        return FAIL(STATUS_USAGE, "--landmark and --window belong to the converter task; add --task convert");
+    if ((flags->folds > 0 || flags->group_by) + (flags->plan != NULL) + (flags->test_from != NULL) + flags->deploy +
+            flags->external >
+        1)
+        return FAIL(STATUS_USAGE,
+                    "--folds or --group-by, --plan, --test-from, --deploy and --external exclude each other; give one");
+    if (paper && (flags->deploy || flags->external || flags->test_from))
+        return FAIL(STATUS_USAGE,
+                    "--preset paper makes folds, which --deploy, --external and --test-from do not have; give one");
+    if (!convert && !isnan(flags->window))
+        return FAIL(STATUS_USAGE, "--window belongs to the converter task; add --task convert");
     *settings = (SplitSettings){.folds = flags->folds,
                                 .rotate = paper,
                                 .task = (Task)flags->task,
-                                .landmark = isnan(flags->landmark) ? DEFAULT_LANDMARK : flags->landmark,
                                 .window = isnan(flags->window) ? DEFAULT_WINDOW : flags->window,
                                 .seed = (uint64_t)flags->seed};
-    if (flags->folds == 0 && (paper || convert))
+    if (flags->folds == 0 && !flags->group_by && (paper || convert))
         settings->folds = paper ? PAPER_FOLDS : CONVERT_FOLDS;
     settings->design = flags->deploy         ? SPLIT_DEPLOY
                        : flags->external     ? SPLIT_EXTERNAL
                        : settings->folds > 0 ? SPLIT_FOLDS
                                              : SPLIT_HOLDOUT;
-    return STATUS_OK;
+    return settle_landmarks(arena, flags->landmarks, settings);
 }
 
 // What was fitted under another plan has seen the new plan's test subjects.
@@ -53,17 +73,19 @@ static Status refuse_fitted(const Stream *study) {
 }
 
 static Status split(Arena *arena, int argc, char **argv) {
-    Flags flags = {.landmark = NAN, .window = NAN};
+    Flags flags = {.window = NAN};
     const Option options[] = {
         {"folds", OPTION_INTEGER, &flags.folds, "K", "test everyone once, in K folds", .least = 2, .most = MAX_FOLDS},
         {"preset", OPTION_CHOICE, &flags.preset, "default|paper",
          .help = "paper: 20 folds, and the next one validates"},
         {"plan", OPTION_TEXT, &flags.plan, "FILE", .help = "take the test subjects from a CSV of subject,fold"},
+        {"group-by", OPTION_TEXT, &flags.group_by, "COL", .help = "test each site, with nobody of it in training"},
+        {"test-from", OPTION_TEXT, &flags.test_from, "DATE", .help = "test those who came on YYYY-MM-DD or later"},
         {"deploy", OPTION_FLAG, &flags.deploy, .help = "test no one, to train a model for later use"},
         {"external", OPTION_FLAG, &flags.external, .help = "test everyone, to validate a model trained elsewhere"},
         {"task", OPTION_CHOICE, &flags.task, "stage|convert", .help = "forecast each visit (default), or who converts"},
-        {"landmark", OPTION_NUMBER, &flags.landmark, "MONTHS", "convert: where histories end (default 12)",
-         .most = MAX_FOLLOW_UP_MONTHS},
+        {"landmark", OPTION_LIST, &flags.landmarks, "M,M,..|each",
+         .help = "the months at which histories end (convert: default 12)"},
         {"window", OPTION_NUMBER, &flags.window, "MONTHS", "convert: the time allowed to convert (default 36)",
          .least = 0.01, .most = MAX_FOLLOW_UP_MONTHS},
         seed_option(&flags.seed),
@@ -76,7 +98,7 @@ static Status split(Arena *arena, int argc, char **argv) {
     Names operands;
     SplitSettings settings;
     TRY(options_parse(arena, &command, argc, argv, &operands));
-    TRY(settle(&flags, &settings));
+    TRY(settle(arena, &flags, &settings));
 
     Output *output = NULL;
     Stream *study = NULL;
@@ -88,6 +110,10 @@ static Status split(Arena *arena, int argc, char **argv) {
     TRY(refuse_fitted(study));
     if (flags.plan)
         TRY(split_read_folds(arena, flags.plan, &cohort, &settings));
+    if (flags.group_by)
+        TRY(split_by_group(arena, study, &cohort, flags.group_by, &settings));
+    if (flags.test_from)
+        TRY(split_by_date(arena, flags.test_from, &cohort, &settings));
     TRY(split_plan(arena, &cohort, &settings, &plan));
     TRY(plan_write(study, &cohort, &plan));
     return stream_write(study, output);

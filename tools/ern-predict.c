@@ -1,24 +1,28 @@
 #include "cli/device.h"
+#include "cli/months.h"
+#include "forecast/attention.h"
 #include "forecast/csv.h"
 #include "forecast/output.h"
 #include "stream/safetensors.h"
-
-enum { DEFAULT_MONTHS = 60 };
+#include "study/outlook.h"
 
 static Status run(Arena *arena, int argc, char **argv) {
     const char *path = NULL, *model_path = NULL;
     bool attention = false;
+    Names at = {0};
     ForecastSettings settings = {.coverage = 0.9, .interval = 0.5, .abstain_above = 1};
     OutputSettings shape = {0};
     const Option options[] = {
         {"model", OPTION_TEXT, &model_path, "MODEL", "forecast with this model instead of the study's", .letter = 'm'},
-        {"months", OPTION_INTEGER, &shape.months, "N", "without a plan, forecast months 1 to N (default 60)",
-         .least = 1, .most = MAX_FOLLOW_UP_MONTHS},
+        {"months", OPTION_INTEGER, &shape.months, "N",
+         "without a plan, forecast months 1 to N (default 60, or as supported)", .least = 1,
+         .most = MAX_FOLLOW_UP_MONTHS},
+        {"at", OPTION_LIST, &at, "M,M,..", .help = "forecast these horizons, in months"},
         {"format", OPTION_CHOICE, &shape.format, "stream|csv|tadpole", .help = "what to write (default stream)"},
         {"start", OPTION_TEXT, &shape.start, "YYYY-MM", .help = "a TADPOLE submission's first month"},
         {"coverage", OPTION_NUMBER, &settings.coverage, "P", "how often a set should hold the truth (default 0.9)",
          .least = 0.01, .most = 1},
-        {"interval", OPTION_NUMBER, &settings.interval, "P", "how often a marker's interval should (default 0.5)",
+        {"interval", OPTION_NUMBER, &settings.interval, "P", "how often an interval should (default 0.5)",
          .least = 0.05, .most = 0.95},
         {"abstain", OPTION_NUMBER, &settings.abstain_above, "U", "predict no class where the uncertainty is above U",
          .most = 1},
@@ -37,6 +41,9 @@ static Status run(Arena *arena, int argc, char **argv) {
         return FAIL(STATUS_USAGE, "--start goes with --format tadpole");
     if (attention && shape.format == FORECASTS_TADPOLE)
         return FAIL(STATUS_USAGE, "give only one of --attention and --format tadpole");
+    if (at.count && (shape.months || attention || shape.format == FORECASTS_TADPOLE))
+        return FAIL(STATUS_USAGE, "--at goes with none of --months, --attention and --format tadpole");
+    TRY(months_parse(arena, "at", at, MAX_HORIZONS, &shape.at.horizons, &shape.at.months));
     settings.risk_interval = settings.interval;
     TRY(hardware_settle(&settings.hardware));
 
@@ -56,7 +63,6 @@ static Status run(Arena *arena, int argc, char **argv) {
     }
     if (shape.months && (predictor.tests || predictor.models->task.task == TASK_CONVERT))
         note("--months is ignored, since the study's plan or task says what is forecast");
-    shape.months = shape.months ? shape.months : DEFAULT_MONTHS;
     return forecasts_emit(arena, &predictor, &shape, output);
 }
 

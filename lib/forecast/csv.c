@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *const ENDINGS[] = {"", "_low", "_high", "_mean"};
+
 static Status write_name(FILE *file, const char *before, const char *name, const char *after) {
     SCOPED_ARENA(scratch);
     const char *text = NULL;
@@ -17,26 +19,67 @@ static Status write_name(FILE *file, const char *before, const char *name, const
     return STATUS_OK;
 }
 
-// Only classes' columns may start with p_, and no marker's may pass for one of the fixed ones.
-static bool could_mislead(const char *marker) {
-    static const char *FIXED[] = {"subject", "fold", "month", "horizon", "truth", "predicted", "uncertainty", "set"};
-    bool clashes = strncasecmp(marker, "p_", 2) == 0 || strcasecmp(marker, "p") == 0;
-    for (int i = 0; i < COUNT_OF(FIXED); i++)
-        clashes |= strcasecmp(marker, FIXED[i]) == 0;
-    return clashes;
+// Whether the name is one of the stems and then one of the ENDINGS from `first` to before `end`.
+static bool extends(const char *name, Names stems, int first, int end) {
+    for (int i = 0; i < stems.count; i++) {
+        size_t length = strlen(stems.items[i]);
+        for (int e = first; e < end && strncasecmp(name, stems.items[i], length) == 0; e++)
+            if (strcasecmp(name + length, ENDINGS[e]) == 0)
+                return true;
+    }
+    return false;
 }
 
-Status csv_write_header(FILE *file, const Forecasts *forecasts) {
-    static const char *const ENDINGS[ESTIMATE_COUNT] = {"", "_low", "_high"};
-    fputs("subject,fold,month,horizon,truth", file);
-    for (int k = 0; k < forecasts->classes.count; k++)
-        TRY(write_name(file, "p_", forecasts->classes.items[k], ""));
-    fputs(",predicted,uncertainty,set", file);
-    for (int i = 0; i < forecasts->markers.count * ESTIMATE_COUNT; i++) {
-        const char *marker = forecasts->markers.items[i / ESTIMATE_COUNT];
-        TRY(write_name(file, could_mislead(marker) ? "marker_" : "", marker, ENDINGS[i % ESTIMATE_COUNT]));
+static const char *DEATH[] = {"death"};
+
+static bool class_could_mislead(const Forecasts *f, const char *name) {
+    return extends(name, f->classes, ESTIMATE_LOW, ESTIMATE_COUNT) ||
+           (f->deaths && extends(name, (Names){DEATH, 1}, 0, ESTIMATE_COUNT));
+}
+
+// Only classes' columns may start with p_, and no marker's may pass for a fixed one, a risk or another's mean.
+static bool marker_could_mislead(const Forecasts *f, const char *marker) {
+    static const char *FIXED[] = {"subject", "fold", "month", "horizon", "truth", "predicted", "uncertainty", "set"};
+    bool clashes = strncasecmp(marker, "p_", 2) == 0 || strcasecmp(marker, "p") == 0 ||
+                   extends(marker, (Names){FIXED, COUNT_OF(FIXED)}, 0, 1);
+    if (f->risks)
+        clashes |=
+            strcasecmp(marker, "risk") == 0 || strncasecmp(marker, "risk_class", 10) == 0 ||
+            (strncasecmp(marker, "risk_", 5) == 0 && (extends(marker + 5, f->classes, 0, ESTIMATE_COUNT) ||
+                                                      extends(marker + 5, (Names){DEATH, 1}, 0, ESTIMATE_COUNT)));
+    return clashes || (f->means && extends(marker, f->markers, ESTIMATE_LOW, COUNT_OF(ENDINGS))) ||
+           (f->landmarks && strcasecmp(marker, "landmark") == 0);
+}
+
+static Status write_marker_names(FILE *file, const Forecasts *f, int first, int end) {
+    for (int m = 0; m < f->markers.count; m++) {
+        const char *marker = f->markers.items[m], *before = marker_could_mislead(f, marker) ? "marker_" : "";
+        for (int e = first; e < end; e++)
+            TRY(write_name(file, before, marker, ENDINGS[e]));
     }
-    putc('\n', file);
+    return STATUS_OK;
+}
+
+static int risk_columns(const Forecasts *f) {
+    return f->risks ? (f->classes.count - !f->deaths) * ESTIMATE_COUNT : 0;
+}
+
+// What only some models and plans give comes last, so that the other columns have fixed places.
+Status csv_write_header(FILE *file, const Forecasts *f) {
+    fputs("subject,fold,month,horizon,truth", file);
+    for (int k = 0; k < f->classes.count; k++)
+        TRY(write_name(file, "p_", f->classes.items[k], ""));
+    fputs(",predicted,uncertainty,set", file);
+    TRY(write_marker_names(file, f, 0, ESTIMATE_COUNT));
+    for (int i = 0; i < risk_columns(f); i++) {
+        int k = 1 + i / ESTIMATE_COUNT;
+        const char *name = k < f->classes.count ? f->classes.items[k] : *DEATH;
+        TRY(write_name(file, k < f->classes.count && class_could_mislead(f, name) ? "risk_class_" : "risk_", name,
+                       ENDINGS[i % ESTIMATE_COUNT]));
+    }
+    if (f->means)
+        TRY(write_marker_names(file, f, ESTIMATE_COUNT, COUNT_OF(ENDINGS)));
+    fputs(f->landmarks ? ",landmark\n" : "\n", file);
     return STATUS_OK;
 }
 
@@ -74,6 +117,12 @@ static void write_row(FILE *file, const Cohort *cohort, const Forecasts *f, ptrd
     putc(',', file);
     table_write_text(file, set);
     write_numbers(file, f->estimate + row * estimates, estimates);
+    if (f->risks)
+        write_numbers(file, f->risk + row * classes * ESTIMATE_COUNT, risk_columns(f));
+    if (f->means)
+        write_numbers(file, f->mean + row * f->markers.count, f->markers.count);
+    if (f->landmarks)
+        write_numbers(file, f->landmark + row, 1);
     putc('\n', file);
 }
 

@@ -1,18 +1,31 @@
 #include "forecast/output.h"
 
 #include "forecast/csv.h"
+#include "forecast/horizons.h"
 #include "forecast/submission.h"
+#include "forecast/tested.h"
 #include "stream/safetensors.h"
 
 // Futures are made in parts of about this many rows, so that text output needs no more memory as it grows.
 enum { ROWS_AT_ONCE = 8192 };
 
+static void note_past_support(const Predictor *predictor, Calendar calendar) {
+    float support = predictor_support(predictor);
+    float last = calendar.horizons ? calendar.horizons[calendar.months - 1] : (float)calendar.months;
+    if (support > 0 && last > support && predictor->models->task.task == TASK_STAGE)
+        note("the model's training supports horizons up to %.3g months; past that it decides no class", support);
+}
+
 static Status emit_futures(Arena *arena, const Predictor *predictor, const OutputSettings *settings, FILE *file,
                            Forecasts *forecasts) {
     const Cohort *cohort = &predictor->study.cohort;
-    Submission submission = {.calendar = {settings->months, NULL}};
+    Submission submission = {.calendar = settings->at};
     if (settings->format == FORECASTS_TADPOLE)
-        TRY(submission_plan(arena, predictor, settings->start, settings->months, &submission));
+        TRY(submission_plan(arena, predictor, settings->start, settings->months ? settings->months : DEFAULT_MONTHS,
+                            &submission));
+    else if (settings->at.months == 0)
+        TRY(horizons_monthly(arena, settings->months, predictor_support(predictor), &submission.calendar));
+    note_past_support(predictor, submission.calendar);
     int each = predictor_rows_each(predictor, submission.calendar), subjects = cohort->subjects.count;
     int part = min_int(subjects, divide_up(ROWS_AT_ONCE, each));
     bool whole = settings->format == FORECASTS_STREAM;
@@ -39,23 +52,42 @@ static Status emit_futures(Arena *arena, const Predictor *predictor, const Outpu
     return STATUS_OK;
 }
 
+static Status emit_tests(Arena *arena, const Predictor *predictor, const OutputSettings *settings, FILE *file,
+                         Forecasts *forecasts, Outlook *outlook) {
+    const Study *study = &predictor->study;
+    Calendar at = settings->at;
+    note_past_support(predictor, at);
+    if (settings->format == FORECASTS_CSV) {
+        TRY(predict_tests(arena, predictor, study->plan.task == TASK_STAGE ? at : (Calendar){0}, forecasts));
+        TRY(csv_write_header(file, forecasts));
+        return csv_write_rows(file, &study->cohort, forecasts, predictor->settings.hardware.threads);
+    }
+    TRY(predict_tests(arena, predictor, (Calendar){0}, forecasts));
+    if (at.months == 0 && (forecasts->risks || forecasts->landmarks || study->plan.weight))
+        TRY(horizons_of_study(arena, study, predictor_support(predictor), &at));
+    return at.months ? predict_outlook(arena, predictor, at, outlook) : STATUS_OK;
+}
+
 Status forecasts_emit(Arena *arena, const Predictor *predictor, const OutputSettings *settings, Output *output) {
     Forecasts forecasts;
-    if (!predictor->tests || settings->format == FORECASTS_TADPOLE) {
-        TRY(emit_futures(arena, predictor, settings, output->file, &forecasts));
-    } else {
-        TRY(predict_tests(arena, predictor, &forecasts));
-        if (settings->format == FORECASTS_CSV) {
-            TRY(csv_write_header(output->file, &forecasts));
-            TRY(csv_write_rows(output->file, &predictor->study.cohort, &forecasts,
-                               predictor->settings.hardware.threads));
-        }
-    }
+    Outlook outlook = {0};
+    const Plan *task = &predictor->models->task;
+    Calendar at = settings->at;
+    if (task->task == TASK_CONVERT && at.months && (at.months > 1 || at.horizons[0] != (float)task->window))
+        return FAIL(STATUS_USAGE,
+                    "--at: a converter model answers for its window alone, which is %g months; for other horizons, "
+                    "train on the stage task",
+                    task->window);
+    TRY(predictor->tests && settings->format != FORECASTS_TADPOLE
+            ? emit_tests(arena, predictor, settings, output->file, &forecasts, &outlook)
+            : emit_futures(arena, predictor, settings, output->file, &forecasts));
     if (settings->format != FORECASTS_STREAM)
         return output_commit(output);
     stream_remove(predictor->study.stream, "forecast.");
     if (predictor->borrowed)
         TRY(stream_set_text(predictor->study.stream, "forecast.borrowed", forecasts.name));
     TRY(forecasts_write(predictor->study.stream, &forecasts));
+    if (outlook.horizon_count)
+        TRY(outlook_write(predictor->study.stream, &forecasts, &outlook));
     return stream_write(predictor->study.stream, output);
 }

@@ -6,8 +6,9 @@
 typedef enum { FORECASTS_STREAM, FORECASTS_CSV, FORECASTS_TADPOLE } ForecastFormat;
 
 typedef struct {
-    int format; // a ForecastFormat
-    int months;
+    int format;  // a ForecastFormat
+    int months;  // 0 unless given
+    Calendar at; // empty unless given
     const char *start;
 } OutputSettings;
 

@@ -53,11 +53,13 @@ static Status open_own(Stream *stream, Predictor *predictor) {
         }
     if (predictor->fold_count == 0)
         return STREAM_INVALID(stream, "none of its folds has a model");
-    // Stored values stop at a validation subject's cut if they look ahead, and leave out unused subjects.
+    // Stored values stop at a validation subject's cut if they look ahead, and leave out unused subjects. A test
+    // subject's are for one cut, so each landmark's history is filled on its own.
     const Study *study = &predictor->study;
-    predictor->imputes =
-        !predictor->tests && (!fill_is_causal(study->imputed.method) ||
-                              plan_count(&study->plan, &study->cohort, predictor->folds[0], ROLE_UNUSED) > 0);
+    predictor->imputes = predictor->tests
+                             ? plan_has_landmarks(&study->plan)
+                             : (!fill_is_causal(study->imputed.method) ||
+                                plan_count(&study->plan, &study->cohort, predictor->folds[0], ROLE_UNUSED) > 0);
     if (predictor->imputes)
         predictor->study.imputed = (ImputedValues){0};
     return STATUS_OK;
@@ -90,8 +92,7 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
     return STATUS_OK;
 }
 
-// Of the fold at `index` among the predictor's, with only the subjects from `first` to before `end`.
-static Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
+Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
     const Model *model = &predictor->models[index];
     TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
                         predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
@@ -125,6 +126,7 @@ Status predictor_start(Arena *arena, const Predictor *predictor, int count, Fore
                              .risks = stage && model->ensemble.traits.risks,
                              .deaths = stage && deaths,
                              .means = stage && model->ensemble.traits.means,
+                             .landmarks = predictor->tests && plan_has_landmarks(&predictor->study.plan),
                              .fold_count = predictor->tests ? predictor->fold_count : 0,
                              .folds = predictor->folds,
                              .count = count};
@@ -135,83 +137,6 @@ Status predictor_start(Arena *arena, const Predictor *predictor, int count, Fore
     }
     for (ptrdiff_t i = 0; forecasts->risks && i < (ptrdiff_t)count * forecasts->classes.count * ESTIMATE_COUNT; i++)
         forecasts->risk[i] = NAN;
-    return STATUS_OK;
-}
-
-// The truth joins the rows only here, after they are made.
-static Status predict_fold(const Predictor *predictor, int index, const int32_t *subject_row, Forecasts *forecasts) {
-    SCOPED_ARENA(scratch);
-    const Study *study = &predictor->study;
-    View view;
-    Queries queries;
-    int32_t *first_row = NULL;
-    TRY(predictor_view(&scratch, predictor, index, 0, study->cohort.subjects.count, &view));
-    TRY(queries_of_task(&scratch, &view, &queries));
-    ALLOC(&scratch, first_row, view.subject_count);
-    for (int i = 0; i < view.subject_count; i++)
-        first_row[i] = subject_row[view.subject[i]];
-    TRY(forecast_rows(&predictor->models[index], &view, &queries, &predictor->settings, first_row, forecasts));
-    for (int i = 0; i < view.subject_count; i++) {
-        int subject = view.subject[i], shift = study->cohort.offsets[subject] - view.offsets[i];
-        for (int row = first_row[i], q = queries.first[i]; q < queries.first[i + 1]; row++, q++) {
-            forecasts->fold[row] = predictor->folds[index];
-            forecasts->truth[row] = view.task == TASK_CONVERT ? study->plan.outcome[subject]
-                                                              : study->cohort.label[shift + queries.items[q].row];
-        }
-    }
-    return STATUS_OK;
-}
-
-Status predict_tests(Arena *arena, const Predictor *predictor, Forecasts *forecasts) {
-    const Study *study = &predictor->study;
-    int subjects = study->cohort.subjects.count;
-    int32_t *subject_row = NULL;
-    ALLOC(arena, subject_row, subjects + 1);
-    for (int subject = 0; subject < subjects; subject++) {
-        int rows = study->plan.task == TASK_CONVERT
-                       ? 1
-                       : cohort_visits_of(&study->cohort, subject) - study->plan.history[subject];
-        subject_row[subject + 1] = subject_row[subject];
-        for (int i = 0; i < predictor->fold_count; i++)
-            subject_row[subject + 1] +=
-                plan_role(&study->plan, &study->cohort, predictor->folds[i], subject) == ROLE_TEST ? rows : 0;
-    }
-    TRY(predictor_start(arena, predictor, subject_row[subjects], forecasts));
-    for (int i = 0; i < predictor->fold_count; i++)
-        TRY(predict_fold(predictor, i, subject_row, forecasts));
-    return STATUS_OK;
-}
-
-static Status weigh_visits(const Predictor *predictor, int index, float *weights, int32_t *folds) {
-    SCOPED_ARENA(scratch);
-    const Cohort *cohort = &predictor->study.cohort;
-    const Model *model = &predictor->models[index];
-    if (!model->ensemble.traits.attends)
-        return FAIL(STATUS_USAGE, "--attention: the model %s has no attention", model->name);
-    View view;
-    Queries queries;
-    EnsembleOutputs outputs = {0};
-    float *now = NULL;
-    TRY(predictor_view(&scratch, predictor, index, 0, cohort->subjects.count, &view));
-    ALLOC(&scratch, now, view.subject_count);
-    ALLOC(&scratch, outputs.attention, view.row_count);
-    TRY(queries_at_horizons(&scratch, &view, now, 1, &queries));
-    TRY(ensemble_predict(&scratch, &model->ensemble, &view, &queries, predictor->settings.hardware, &outputs));
-    for (int subject = 0; subject < view.subject_count; subject++)
-        for (int i = 0, visit = cohort->offsets[view.subject[subject]]; i < view.cut[subject]; i++, visit++) {
-            weights[visit] = outputs.attention[view.offsets[subject] + i];
-            folds[visit] = predictor->tests ? predictor->folds[index] : NO_FOLD;
-        }
-    return STATUS_OK;
-}
-
-Status predict_attention(Arena *arena, const Predictor *predictor, float **weights, int32_t **folds) {
-    ALLOC(arena, *weights, predictor->study.cohort.visit_count);
-    ALLOC(arena, *folds, predictor->study.cohort.visit_count);
-    for (int visit = 0; visit < predictor->study.cohort.visit_count; visit++)
-        (*weights)[visit] = NAN;
-    for (int index = 0; index < predictor->fold_count; index++)
-        TRY(weigh_visits(predictor, index, *weights, *folds));
     return STATUS_OK;
 }
 
@@ -235,7 +160,7 @@ Status predict_futures(const Predictor *predictor, Calendar calendar, int first,
         int32_t last = calendar.dates ? cohort_last_date(cohort, view.subject[i]) : 0;
         for (int month = 0; month < calendar.months; month++)
             horizons[i * calendar.months + month] =
-                calendar.dates ? (float)((calendar.dates[month] - last) / DAYS_PER_MONTH) : (float)month + 1;
+                calendar.dates ? (float)((calendar.dates[month] - last) / DAYS_PER_MONTH) : calendar.horizons[month];
     }
     TRY(view.task == TASK_CONVERT ? queries_of_task(&scratch, &view, &queries)
                                   : queries_at_horizons(&scratch, &view, horizons, calendar.months, &queries));

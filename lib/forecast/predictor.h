@@ -24,14 +24,13 @@ float predictor_support(const Predictor *predictor);
 // Sets all but the rows, and allocates `count` of those.
 Status predictor_start(Arena *arena, const Predictor *predictor, int count, Forecasts *forecasts);
 
-Status predict_tests(Arena *arena, const Predictor *predictor, Forecasts *forecasts);
-
-// Each visit's attention weight and fold, by the cohort's visits. The weight is NaN outside the histories.
-Status predict_attention(Arena *arena, const Predictor *predictor, float **weights, int32_t **folds);
+// Of the fold at `index` among the predictor's, with only the subjects from `first` to before `end`.
+Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view);
 
 typedef struct {
     int months;
-    const int32_t *dates; // [months] to forecast for; NULL for 1, 2, .. months after each subject's last visit
+    const int32_t *dates; // [months] to forecast for, or NULL
+    float *horizons;      // [months] otherwise: after each subject's last visit or landmark, rising
 } Calendar;
 
 // The converter task has one row a subject, whatever the calendar.

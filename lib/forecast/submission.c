@@ -72,7 +72,7 @@ Status submission_plan(Arena *arena, const Predictor *predictor, const char *sta
     for (int month = 0; month < months; month++)
         if ((dates[month] = first_day(first + month)) == NOT_A_DATE)
             return FAIL(STATUS_USAGE, "--format tadpole: the forecasts would run past the year 2200");
-    submission->calendar = (Calendar){months, dates};
+    submission->calendar = (Calendar){months, .dates = dates};
     return STATUS_OK;
 }
 

@@ -76,7 +76,9 @@ static void ask_after_cut(Asker *asker, int subject) {
 static void ask_outcome(Asker *asker, int subject) {
     const View *view = asker->view;
     double start = fmax(view->landmark, view->month[view->offsets[subject] + view->cut[subject] - 1]);
-    add(asker, (Query){view->cut[subject], -1, view->outcome[subject], (float)(start + view->window), 1});
+    float weight = view->weight[subject];
+    if (weight > 0)
+        add(asker, (Query){view->cut[subject], -1, view->outcome[subject], (float)(start + view->window), weight});
 }
 
 static void ask_horizons(Asker *asker, int subject) {

@@ -26,7 +26,7 @@ Status queries_of_steps(Arena *arena, const View *view, const Settings *settings
 // From the cut: the outcome if that is the settings' target, else every later visit.
 Status queries_to_validate(Arena *arena, const View *view, const Settings *settings, Queries *queries);
 
-// From the cut: every later visit, or for the converter task the outcome at the window's end.
+// From the cut: every later visit, or for the converter task the outcome at the window's end, weighted for censoring.
 Status queries_of_task(Arena *arena, const View *view, Queries *queries);
 
 // From the cut, `months` horizons for each subject, as [subjects, months].

@@ -1,20 +1,17 @@
 #include "prepare/split.h"
 
-#include "base/portable.h"
 #include "table/roster.h"
-
-#include <math.h>
 
 typedef struct {
     Table *table;
     int subject_column, fold_column, role_column;
     const Cohort *cohort;
     Roster *subjects;
-    int *named_at; // [subjects] a line, or 0
-    int32_t *given;
+    int *named_at;      // [subjects] a line, or 0
+    const char **folds; // [subjects] or NULL
 } PlanReader;
 
-static Status read_row(PlanReader *reader, int *folds) {
+static Status read_row(PlanReader *reader) {
     const Table *table = reader->table;
     int subject = -1;
     TRY(roster_find_cell(reader->subjects, table, reader->subject_column, &subject));
@@ -24,31 +21,19 @@ static Status read_row(PlanReader *reader, int *folds) {
     if (reader->named_at[subject])
         return TABLE_FAIL(table, "subject \"%.80s\" is also on line %d; a subject is tested in one fold only",
                           table_word(table, reader->subject_column), reader->named_at[subject]);
-    double fold = 0;
-    TRY(table_number(table, reader->fold_column, &fold));
-    if (!(fold >= 0 && fold < MAX_FOLDS && fold == floor(fold)))
-        return CELL_FAIL(table, reader->fold_column, "is not a whole number from 0 to %d", MAX_FOLDS - 1);
+    if (table_is_missing(table_text(table, reader->fold_column)))
+        return TABLE_FAIL(table, "the fold is missing; name one, or remove the row of a subject who is never tested");
     reader->named_at[subject] = table->line;
-    reader->given[subject] = (int32_t)fold;
-    *folds = max_int(*folds, (int)fold + 1);
+    TAKE(reader->folds[subject], arena_copy_text(table->arena, table_word(table, reader->fold_column)));
     return STATUS_OK;
 }
 
-static Status check_folds(const PlanReader *reader, const SplitSettings *settings) {
-    bool used[MAX_FOLDS] = {false};
+static void note_single_visits(const PlanReader *reader) {
     int single = 0;
     for (int subject = 0; subject < reader->cohort->subjects.count; subject++)
-        if (reader->named_at[subject]) {
-            used[reader->given[subject]] = true;
-            single += cohort_visits_of(reader->cohort, subject) == 1;
-        }
-    for (int fold = 0; fold < max_int(settings->folds, 1); fold++)
-        if (!used[fold])
-            return FAIL(STATUS_BAD_DATA, "%s: fold %d has no subjects; number the folds from 0, without gaps",
-                        reader->table->name, fold);
-    if (single > 0 && settings->task == TASK_STAGE)
+        single += reader->named_at[subject] && cohort_visits_of(reader->cohort, subject) == 1;
+    if (single > 0 && reader->cohort->visit_count > reader->cohort->subjects.count)
         note("%s: %d of its subjects have one visit, and so train in every fold", reader->table->name, single);
-    return STATUS_OK;
 }
 
 Status split_read_folds(Arena *arena, const char *path, const Cohort *cohort, SplitSettings *settings) {
@@ -61,21 +46,18 @@ Status split_read_folds(Arena *arena, const char *path, const Cohort *cohort, Sp
     TRY(table_require(reader.table, "fold", &reader.fold_column));
     TRY(table_find(reader.table, "role", &reader.role_column));
     ALLOC(&scratch, reader.named_at, cohort->subjects.count);
-    ALLOC(arena, reader.given, cohort->subjects.count);
-    for (int subject = 0; subject < cohort->subjects.count; subject++)
-        reader.given[subject] = NEVER_TESTED;
+    ALLOC(&scratch, reader.folds, cohort->subjects.count);
     TRY(roster_of_study(&scratch, cohort->subjects, "the study", &reader.subjects));
-    settings->design = SPLIT_GIVEN;
-    settings->given = reader.given;
-    settings->folds = 0;
     int passed_over = 0;
     EACH_ROW (reader.table) {
         if (reader.role_column < 0 || table_names_match(table_text(reader.table, reader.role_column), "test"))
-            TRY(read_row(&reader, &settings->folds));
+            TRY(read_row(&reader));
         else
             passed_over++;
     }
     if (passed_over > 0)
         note("%s: passed over %d rows whose role is not test; validation subjects are drawn anew", path, passed_over);
-    return check_folds(&reader, settings);
+    if (settings->task == TASK_STAGE && !settings->each_visit && settings->landmark_count == 0)
+        note_single_visits(&reader);
+    return split_by_names(arena, reader.table->name, reader.folds, cohort->subjects.count, settings);
 }

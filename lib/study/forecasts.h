@@ -23,7 +23,7 @@ typedef struct {
     int32_t *subject;   // [count] into the cohort
     int32_t *fold;      // [count] NO_FOLD without a plan
     float *month;       // [count] since the subject's first visit
-    float *horizon;     // [count] months since the last visit of the history
+    float *horizon;     // [count] months since the last visit of the history, or since `landmark`
     int32_t *truth;     // [count] or NO_LABEL
     int32_t *unchanged; // [count] the class if nothing changed: the history's last diagnosis, "stable", or NO_LABEL
     int32_t *predicted; // [count] NO_LABEL where there is no evidence, or the model abstains

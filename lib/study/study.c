@@ -1,6 +1,7 @@
 #include "study/study.h"
 
 #include "stream/safetensors.h"
+#include "study/cutoff.h"
 
 Status study_read(Stream *stream, Stage stage, Study *study) {
     *study = (Study){.stream = stream};
@@ -8,6 +9,10 @@ Status study_read(Stream *stream, Stage stage, Study *study) {
     // adni-fill -m gives a study statistics without a plan.
     if (plan_present(stream) || (stage >= STAGE_PLANNED && !stream_text(stream, "fill.borrowed")))
         TRY(plan_read(stream, &study->cohort, &study->plan));
+    if (study->plan.by_date) {
+        TRY(cohort_cut_off(stream->arena, study->plan.test_from, &study->cohort));
+        TRY(plan_read(stream, &study->cohort, &study->plan));
+    }
     if (stage >= STAGE_NORMALISED)
         TRY(statistics_read(stream, &study->cohort.variables, study_folds(study), &study->statistics));
     if (stage >= STAGE_FILLED)

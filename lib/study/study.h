@@ -7,7 +7,8 @@
 
 typedef enum { STAGE_CLEANED, STAGE_PLANNED, STAGE_NORMALISED, STAGE_FILLED } Stage;
 
-// Sections past the stage are zero, but a plan is read whenever there is one.
+// Sections past the stage are zero, but a plan is read whenever there is one. If it splits by date, the cohort is
+// cut off there.
 typedef struct {
     Stream *stream;
     Cohort cohort;

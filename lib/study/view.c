@@ -60,6 +60,7 @@ static void copy_subject(const Study *study, int fold, Purpose purpose, int inde
     view->cut[index] = planned ? study->plan.history[subject] : visits;
     view->inputs[index] = held_out ? view->cut[index] : visits;
     view->outcome[index] = planned && purpose != PURPOSE_TEST ? study->plan.outcome[subject] : NO_LABEL;
+    view->weight[index] = planned && purpose != PURPOSE_TEST ? plan_weight(&study->plan, cohort, fold, subject) : 1;
     for (int marker = 0; marker < view->variables->markers.count; marker++)
         latest[marker] = NAN;
     for (int i = 0; i < visits; i++) {
@@ -122,6 +123,7 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
     ALLOC(arena, view->inputs, view->subject_count);
     ALLOC(arena, view->cut, view->subject_count);
     ALLOC(arena, view->outcome, view->subject_count);
+    ALLOC(arena, view->weight, view->subject_count);
     ALLOC(arena, view->month, view->row_count);
     ALLOC(arena, view->label, view->row_count);
     ALLOC(arena, view->values, (size_t)view->row_count * (size_t)column_count(view->variables));

@@ -24,6 +24,7 @@ typedef struct {
     int32_t *inputs;  // [subjects] how many rows may be read as inputs
     int32_t *cut;     // [subjects] how many rows are history when the subject is held out
     int32_t *outcome; // [subjects] for the converter task, or NO_LABEL
+    float *weight;    // [subjects] of the outcome, as in the plan: 0 if there is none to learn from; else 1
     float *month;     // [rows]
     int32_t *label;   // [rows]
     float *values;    // [rows, columns] volumes over ICV, all z-scored once there are statistics; NaN if not observed

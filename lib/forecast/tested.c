@@ -1,0 +1,256 @@
+#include "forecast/tested.h"
+
+#include <math.h>
+#include <string.h>
+
+// The landmarks of all test subjects, in the order of the output.
+typedef struct {
+    const Predictor *predictor;
+    Calendar at;
+    int32_t *first;      // [subjects + 1] into the landmarks
+    int32_t *fold;       // [subjects]
+    Landmark *landmarks; // [count]
+    int count, most;     // in all, and of one subject
+    int32_t *first_row;  // [count + 1] in `forecasts`
+    Forecasts *forecasts;
+    Outlook *outlook;
+} Agenda;
+
+// One fold's test subjects at one landmark each. A view per landmark keeps later visits from every model and filler.
+typedef struct {
+    const Agenda *agenda;
+    const Model *model;
+    int fold;
+    View view;
+    int32_t *place; // [view's subjects] among the agenda's landmarks
+} Round;
+
+typedef Status PredictRound(Arena *arena, const Round *round);
+
+Status predictor_at_landmark(Arena *arena, const Predictor *predictor, int number, Predictor *cut) {
+    const Cohort *cohort = &predictor->study.cohort;
+    const Plan *given = &predictor->study.plan;
+    *cut = *predictor;
+    if (!predictor->tests || !plan_has_landmarks(given))
+        return STATUS_OK;
+    Plan *plan = &cut->study.plan;
+    ALLOC(arena, plan->history, cohort->subjects.count);
+    ALLOC(arena, plan->role, (size_t)plan->folds * (size_t)cohort->subjects.count);
+    for (int subject = 0; subject < cohort->subjects.count; subject++) {
+        int count = plan_landmarks_of(given, cohort, subject), index = number == LAST_LANDMARK ? count - 1 : number;
+        if (index < 0 || index >= count)
+            continue;
+        plan->history[subject] = plan_landmark(given, cohort, subject, index).history;
+        for (int fold = 0; fold < plan->folds; fold++)
+            plan->role[(ptrdiff_t)fold * cohort->subjects.count + subject] = plan_role(given, cohort, fold, subject);
+    }
+    return STATUS_OK;
+}
+
+static Status list_landmarks(Arena *arena, Agenda *s) {
+    const Predictor *predictor = s->predictor;
+    const Cohort *cohort = &predictor->study.cohort;
+    const Plan *plan = &predictor->study.plan;
+    ALLOC(arena, s->first, cohort->subjects.count + 1);
+    ALLOC(arena, s->fold, cohort->subjects.count);
+    for (int subject = 0; subject < cohort->subjects.count; subject++) {
+        int count = 0;
+        for (int i = 0; i < predictor->fold_count; i++)
+            if (plan_role(plan, cohort, predictor->folds[i], subject) == ROLE_TEST) {
+                s->fold[subject] = predictor->folds[i];
+                count = plan_landmarks_of(plan, cohort, subject);
+            }
+        if (count > INT32_MAX - 1 - s->count)
+            return FAIL(STATUS_BAD_DATA, "the study has too many landmarks; give adni-split fewer");
+        s->first[subject + 1] = s->count += count;
+        s->most = max_int(s->most, count);
+    }
+    ALLOC(arena, s->landmarks, s->count);
+    for (int subject = 0; subject < cohort->subjects.count; subject++)
+        for (int i = s->first[subject]; i < s->first[subject + 1]; i++)
+            s->landmarks[i] = plan_landmark(plan, cohort, subject, i - s->first[subject]);
+    return STATUS_OK;
+}
+
+static Status predict_round(const Agenda *agenda, int number, int index, const Predictor *cut, PredictRound *predict) {
+    SCOPED_ARENA(scratch);
+    Round round = {agenda, &cut->models[index], .fold = cut->folds[index]};
+    if (plan_count(&cut->study.plan, &cut->study.cohort, round.fold, ROLE_TEST) == 0)
+        return STATUS_OK;
+    TRY(predictor_view(&scratch, cut, index, 0, cut->study.cohort.subjects.count, &round.view));
+    ALLOC(&scratch, round.place, round.view.subject_count);
+    for (int i = 0; i < round.view.subject_count; i++)
+        round.place[i] = agenda->first[round.view.subject[i]] + number;
+    return predict(&scratch, &round);
+}
+
+static Status predict_rounds(const Agenda *agenda, PredictRound *predict) {
+    for (int number = 0; number < agenda->most; number++) {
+        SCOPED_ARENA(scratch);
+        Predictor cut;
+        TRY(predictor_at_landmark(&scratch, agenda->predictor, number, &cut));
+        for (int index = 0; index < cut.fold_count; index++)
+            TRY(predict_round(agenda, number, index, &cut, predict));
+    }
+    return STATUS_OK;
+}
+
+// The months from the last visit of a history to its landmark.
+static float gap_of(const Round *round, int i) {
+    const View *view = &round->view;
+    return round->agenda->landmarks[round->place[i]].month - view->month[view->offsets[i] + view->cut[i] - 1];
+}
+
+static Status ask_at(Arena *arena, const Round *round, Calendar at, Queries *queries) {
+    float *horizons = NULL;
+    ALLOC(arena, horizons, (size_t)round->view.subject_count * (size_t)at.months);
+    for (int i = 0; i < round->view.subject_count; i++)
+        for (int h = 0; h < at.months; h++)
+            horizons[(ptrdiff_t)i * at.months + h] = gap_of(round, i) + at.horizons[h];
+    return queries_at_horizons(arena, &round->view, horizons, at.months, queries);
+}
+
+// A row for each query, in their order.
+static Status answer(Arena *arena, const Round *round, const Queries *queries, Forecasts *rows) {
+    const Predictor *predictor = round->agenda->predictor;
+    TRY(predictor_start(arena, predictor, queries->count, rows));
+    return forecast_rows(round->model, &round->view, queries, &predictor->settings, queries->first, rows);
+}
+
+// A row's risks, given that the subject was alive at the landmark, where the risks were `then`. An event with a time
+// is known not to have happened by then; an onset since the last visit is yet to be seen, and still counts.
+static void condition_risks(const float *then, int slots, bool timed, float *risks) {
+    float dead = fmaxf(then[(ptrdiff_t)(slots - 1) * ESTIMATE_COUNT], 0);
+    for (int slot = 0; slot < slots; slot++, then += ESTIMATE_COUNT, risks += ESTIMATE_COUNT) {
+        bool death = slot == slots - 1, excluded = timed && !death;
+        float before = death || timed ? *then : *then * dead, left = (1 - dead) * (excluded ? 1 - *then : 1);
+        if (!(*risks > 0 && *then < 1 && left > 0))
+            continue;
+        float ratio = fmaxf(*risks - before, 0) / left / *risks;
+        for (int part = 0; part < ESTIMATE_COUNT; part++)
+            risks[part] = isnan(risks[part]) ? NAN : fminf(risks[part] * ratio, 1);
+    }
+}
+
+// A model counts from the last visit, and these rows from the landmark.
+static Status count_from_landmarks(Arena *arena, const Round *round, const Queries *queries, const int32_t *first_row,
+                                   Forecasts *f) {
+    Queries now;
+    Forecasts then = {0};
+    const Study *study = &round->agenda->predictor->study;
+    if (f->risks && study->plan.landmark_count > 0) {
+        TRY(ask_at(arena, round, (Calendar){1, .horizons = (float[]){0}}, &now));
+        TRY(answer(arena, round, &now, &then));
+    }
+    ptrdiff_t width = (ptrdiff_t)f->classes.count * ESTIMATE_COUNT;
+    for (int i = 0; i < round->view.subject_count; i++)
+        for (int row = first_row[i]; row < first_row[i] + queries_of_subject(queries, i); row++) {
+            f->landmark[row] = round->agenda->landmarks[round->place[i]].month;
+            f->horizon[row] = f->month[row] - f->landmark[row];
+            if (then.risk && gap_of(round, i) > 0)
+                condition_risks(then.risk + i * width, f->classes.count, study->cohort.event, f->risk + row * width);
+        }
+    return STATUS_OK;
+}
+
+// A censored subject has no outcome, and so no row.
+static void drop_censored(const Plan *plan, const View *view, Queries *queries) {
+    queries->count = 0;
+    for (int i = 0; i < view->subject_count; i++) {
+        if (plan->outcome[view->subject[i]] != NO_LABEL)
+            queries->items[queries->count++] = queries->items[i];
+        queries->first[i + 1] = queries->count;
+    }
+}
+
+// The truth joins the rows only here, after they are made.
+static Status predict_rows_of(Arena *arena, const Round *round) {
+    const Agenda *s = round->agenda;
+    const Study *study = &s->predictor->study;
+    const View *view = &round->view;
+    Queries queries;
+    int32_t *first_row = NULL;
+    TRY(s->at.months ? ask_at(arena, round, s->at, &queries) : queries_of_task(arena, view, &queries));
+    if (view->task == TASK_CONVERT)
+        drop_censored(&study->plan, view, &queries);
+    if (queries.count == 0)
+        return STATUS_OK;
+    ALLOC(arena, first_row, view->subject_count);
+    for (int i = 0; i < view->subject_count; i++)
+        first_row[i] = s->first_row[round->place[i]];
+    TRY(forecast_rows(round->model, view, &queries, &s->predictor->settings, first_row, s->forecasts));
+    for (int i = 0; i < view->subject_count; i++) {
+        int subject = view->subject[i], shift = study->cohort.offsets[subject] - view->offsets[i];
+        for (int row = first_row[i], q = queries.first[i]; q < queries.first[i + 1]; row++, q++) {
+            int visit = queries.items[q].row;
+            s->forecasts->fold[row] = round->fold;
+            s->forecasts->truth[row] = visit < 0 ? study->plan.outcome[subject] : study->cohort.label[shift + visit];
+        }
+    }
+    return s->forecasts->landmarks ? count_from_landmarks(arena, round, &queries, first_row, s->forecasts) : STATUS_OK;
+}
+
+static Status too_many_rows(void) {
+    return FAIL(STATUS_BAD_DATA, "these forecasts are past the limit of a stream; use fewer landmarks or horizons");
+}
+
+Status predict_tests(Arena *arena, const Predictor *predictor, Calendar at, Forecasts *forecasts) {
+    SCOPED_ARENA(scratch);
+    const Study *study = &predictor->study;
+    Agenda s = {predictor, at, .forecasts = forecasts};
+    TRY(list_landmarks(&scratch, &s));
+    ALLOC(&scratch, s.first_row, s.count + 1);
+    for (int subject = 0; subject < study->cohort.subjects.count; subject++)
+        for (int i = s.first[subject]; i < s.first[subject + 1]; i++) {
+            int rows = study->plan.task == TASK_CONVERT ? study->plan.outcome[subject] != NO_LABEL
+                       : at.months                      ? at.months
+                                   : cohort_visits_of(&study->cohort, subject) - s.landmarks[i].history;
+            if (rows >= INT32_MAX - s.first_row[i])
+                return too_many_rows();
+            s.first_row[i + 1] = s.first_row[i] + rows;
+        }
+    TRY(predictor_start(arena, predictor, s.first_row[s.count], forecasts));
+    return predict_rounds(&s, predict_rows_of);
+}
+
+static Status predict_outlook_of(Arena *arena, const Round *round) {
+    Outlook *outlook = round->agenda->outlook;
+    Queries queries;
+    Forecasts f;
+    TRY(round->view.task == TASK_CONVERT ? queries_of_task(arena, &round->view, &queries)
+                                         : ask_at(arena, round, round->agenda->at, &queries));
+    TRY(answer(arena, round, &queries, &f));
+    if (f.landmarks)
+        TRY(count_from_landmarks(arena, round, &queries, queries.first, &f));
+    int classes = f.classes.count, markers = f.markers.count, horizons = outlook->horizon_count;
+    for (ptrdiff_t row = 0; row < f.count; row++) {
+        ptrdiff_t to = (ptrdiff_t)round->place[row / horizons] * horizons + row % horizons;
+        memcpy(outlook->probability + to * classes, f.probability + row * classes, (size_t)classes * sizeof(float));
+        for (int k = 0; f.risks && k < classes; k++)
+            outlook->risk[to * classes + k] = f.risk[(row * classes + k) * ESTIMATE_COUNT];
+        for (int m = 0; m < markers; m++)
+            outlook->mean[to * markers + m] =
+                f.means ? f.mean[row * markers + m] : f.estimate[(row * markers + m) * ESTIMATE_COUNT];
+    }
+    return STATUS_OK;
+}
+
+Status predict_outlook(Arena *arena, const Predictor *predictor, Calendar at, Outlook *outlook) {
+    SCOPED_ARENA(scratch);
+    Agenda s = {predictor, at, .outlook = outlook};
+    Forecasts shape;
+    TRY(list_landmarks(&scratch, &s));
+    if ((int64_t)s.count * at.months >= INT32_MAX)
+        return too_many_rows();
+    *outlook = (Outlook){s.count, at.months, .horizons = at.horizons};
+    TRY(predictor_start(&scratch, predictor, 0, &shape));
+    TRY(outlook_allocate(arena, &shape, outlook));
+    for (int subject = 0; subject < predictor->study.cohort.subjects.count; subject++)
+        for (int i = s.first[subject]; i < s.first[subject + 1]; i++) {
+            outlook->subject[i] = subject;
+            outlook->fold[i] = s.fold[subject];
+            outlook->history[i] = s.landmarks[i].history;
+            outlook->landmark[i] = s.landmarks[i].month;
+        }
+    return predict_rounds(&s, predict_outlook_of);
+}
