@@ -24,12 +24,12 @@ typedef struct {
     Candidate *candidates;
     int candidate_count;
     int32_t *tested_in; // [subjects] a fold, NEVER_TESTED or LEFT_OUT
-    Course *courses;    // [subjects] for TASK_CONVERT
+    WindowExit *exits;  // [subjects] for TASK_CONVERT
 } Splitter;
 
 static bool can_be_tested(const Splitter *splitter, int subject) {
     if (splitter->plan->task == TASK_CONVERT)
-        return splitter->courses[subject].ending <= ENDING_CENSORED;
+        return splitter->exits[subject].ending <= ENDING_CENSORED;
     return plan_has_landmarks(splitter->plan) ? plan_landmarks_of(splitter->plan, splitter->cohort, subject) > 0
                                               : cohort_visits_of(splitter->cohort, subject) > 1;
 }
@@ -189,8 +189,8 @@ static Status cut_histories(Arena *arena, Splitter *splitter) {
     ALLOC(arena, plan->history, cohort->subjects.count);
     ALLOC(arena, plan->outcome, cohort->subjects.count);
     if (plan->task == TASK_CONVERT) {
-        ALLOC(arena, splitter->courses, cohort->subjects.count);
-        converters_find(cohort, plan, splitter->courses);
+        ALLOC(arena, splitter->exits, cohort->subjects.count);
+        converters_find(cohort, plan, splitter->exits);
         return STATUS_OK;
     }
     for (int subject = 0; subject < cohort->subjects.count; subject++) {
@@ -228,7 +228,7 @@ Status split_plan(Arena *arena, const Cohort *cohort, const SplitSettings *setti
         assign_roles(&splitter, fold);
         TRY(check_fold(&splitter, fold));
     }
-    return convert ? converters_weigh(arena, cohort, splitter.courses, plan) : STATUS_OK;
+    return convert ? converters_weigh(arena, cohort, splitter.exits, plan) : STATUS_OK;
 }
 
 Status split_holdout(Arena *arena, const Cohort *cohort, uint64_t seed, Plan *plan) {

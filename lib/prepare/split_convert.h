@@ -20,10 +20,10 @@ typedef struct {
     Ending ending;
     float month;
     int subject;
-} Course;
+} WindowExit;
 
-// Sets each subject's course, history and outcome from the plan's landmark and window, and counts them in a note.
-void converters_find(const Cohort *cohort, Plan *plan, Course *courses);
+// Sets each subject's exit, history and outcome from the plan's landmark and window, and counts them in a note.
+void converters_find(const Cohort *cohort, Plan *plan, WindowExit *exits);
 
-// Sets the plan's weights, once it has its roles. Sorts the courses.
-Status converters_weigh(Arena *arena, const Cohort *cohort, Course *courses, Plan *plan);
+// Sets the plan's weights, once it has its roles. Sorts the exits.
+Status converters_weigh(Arena *arena, const Cohort *cohort, WindowExit *exits, Plan *plan);
