@@ -15,7 +15,8 @@ jailed() {
 }
 
 @test "one folder holds every tool, the pipelines, the manual and the licences" {
-    equal "$(tar -tzf "$TARBALL" | cut -d/ -f1 | sort -u)" "$(basename "$TARBALL" .tar.gz)"
+    basename "$TARBALL" .tar.gz >expected
+    tar -tzf "$TARBALL" | cut -d/ -f1 | sort -u | same_as expected
     for source in "$ROOT"/tools/*.c; do
         contains "$(jailed "$(basename "$source" .c)" --help)" --version
     done
