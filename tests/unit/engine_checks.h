@@ -109,7 +109,7 @@ static inline bool differences_agree(EngineOpen *open, const Case *c, const floa
 // On a small, complete cohort, as no gradient passes through a filled cell.
 static inline void require_finite_differences(EngineOpen *open, Case c) {
     SCOPED_ARENA(scratch);
-    c.subjects = 7;
+    c.subjects = 8; // 7 puts one case on a kink, where rounding decides
     c.longest = 5;
     c.missing = c.settings.clip = 0;
     c.boosted = "attention."; // or the slopes there are lost in rounding
