@@ -25,6 +25,14 @@ static Status parse(Arena *arena, int argc, char **argv, Request *request) {
         {"label", OPTION_TEXT, &flags->label, "COL", .help = "the column of diagnoses"},
         {"classes", OPTION_LIST, &flags->classes, "A,B,..", .help = "the diagnoses, mildest first"},
         {"irreversible", OPTION_TEXT, &flags->irreversible, "CLASS", .help = "the class from which nobody recovers"},
+        {"event", OPTION_TEXT, &flags->event, "COL[=VALUE]",
+         .help = "in place of --label: whether a subject had the event"},
+        {"event-time", OPTION_TEXT, &flags->event_time, "COL",
+         .help = "when they had it, or were last known free of it"},
+        {"end", OPTION_TEXT, &flags->end, "COL", .help = "when a subject died, or was last known alive"},
+        {"died", OPTION_TEXT, &flags->died, "COL[=VALUE]", .help = "whether they died then"},
+        {"deaths-within", OPTION_NUMBER, &settings->deaths_within, "MONTHS",
+         "how long after a last visit a death would be known", .least = 1, .most = MAX_FOLLOW_UP_MONTHS},
         {"visit", OPTION_TEXT, &flags->visit, "COL", .help = "the visit's name, on which rows and tables are joined"},
         {"missing", OPTION_REPEAT, &flags->missing, "A,B,..",
          .help = "codes for a missing value; COL=CODE for one column's"},
@@ -35,6 +43,8 @@ static Status parse(Arena *arena, int argc, char **argv, Request *request) {
         {"add-markers", OPTION_LIST, &flags->more_markers, "A,B,..",
          .help = "columns to use beside a schema's; * and ? are wildcards"},
         {"add-covariates", OPTION_LIST, &flags->more_covariates, "A,B,..", .help = "the same, for covariates"},
+        {"range", OPTION_LIST, &settings->ranges, "A=LOW:HIGH,..",
+         .help = "the ends of markers' scales, for forecasts"},
         {"where", OPTION_REPEAT, &settings->where, "COL=VALUE", .help = "use only such rows; may be repeated"},
         {"where-first", OPTION_REPEAT, &settings->where_first, "COL=VALUE",
          .help = "use only subjects with such a first visit; may be repeated"},
@@ -76,11 +86,9 @@ static Status run(Arena *arena, int argc, char **argv) {
         TRY(output_open(arena, request.report, &report));
         request.settings.report = report->file;
     }
-    Cohort cohort;
     Stream *stream = NULL;
-    TRY(clean_tables(arena, inputs, count, &request.settings, &cohort));
     TRY(stream_create(arena, "study", &stream));
-    TRY(cohort_write(stream, &cohort));
+    TRY(clean_tables(arena, inputs, count, &request.settings, stream));
     // The report goes first, so that a study never appears without the report that was asked for.
     if (report)
         TRY(output_commit(report));

@@ -68,6 +68,15 @@ const Code *cell_code(const Table *table, int column, const Field *field) {
     return code || field->code_count == 0 ? code : number_code(field, number_or_nan(table, column));
 }
 
+int filled_column(const Source *source, const Schema *schema, const Field *field) {
+    const Binding *binding = &source->bindings[field - schema->fields];
+    for (int i = 0; i < binding->count; i++)
+        if (!table_is_missing(table_text(source->table, binding->columns[i])) &&
+            !cell_code(source->table, binding->columns[i], field))
+            return binding->columns[i];
+    return -1;
+}
+
 static const Code *transition_code(const Table *table, const Field *field, const char *text) {
     const char *middle = field->role == FIELD_DIAGNOSIS ? strcasestr(text, TRANSITION) : NULL;
     if (!middle || !word_code(table->ascii, field, text, (size_t)(middle - text)))

@@ -26,6 +26,16 @@ static const struct {
     [CHANGE_REVERSION] = {"dropped", "reversion from the irreversible class", "reversion", "dropped"},
     [CHANGE_REVERSION_KEPT] = {"kept", "reversion from the irreversible class", "reversion", "kept"},
     [CHANGE_REVERTED_SUBJECT] = {"dropped", "the subject has a reversion", "row", "dropped with a subject who reverts"},
+    [CHANGE_UNTIMED_DEATH] = {"dropped", "a death with no time", "death", "with no time: alive at the last visit"},
+    [CHANGE_IMPOSSIBLE_DEATH] = {"dropped", "an impossible death", "death",
+                                 "before a visit, or at odds with another row: alive at the last visit"},
+    [CHANGE_LATE_DEATH] = {"changed", "a death after the follow-up of the living ends", "death",
+                           "censored, as too long after the last visit for all such to be known"},
+    [CHANGE_EARLY_END] = {"changed", "last known alive before a visit", "end", "moved on to the last visit"},
+    [CHANGE_END_WITHOUT_STATUS] = {"dropped", "an end, but not whether by death", "end",
+                                   "not used, for want of whether it was a death"},
+    [CHANGE_UNKNOWN_STATUS] = {"emptied", "no status for the event, or visits after its censoring", "subject",
+                               "with visits left unlabelled: no status for the event, or censored before them"},
 };
 
 Changes changes_start(FILE *report) {

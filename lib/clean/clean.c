@@ -1,4 +1,5 @@
-#include "clean/steps.h"
+#include "base/json.h"
+#include "clean/outcomes.h"
 
 static Status note_names(Arena *arena, const char *what, Names names) {
     const char *list = NULL;
@@ -18,7 +19,39 @@ static Status note_cohort(Arena *arena, const Cohort *cohort) {
     return STATUS_OK;
 }
 
-Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Cohort *cohort) {
+// Empty rows are not counted, so that how a file was saved makes no difference to the study.
+static Status write_flow(const Cleaning *cleaning, Stream *study) {
+    const Flow *flow = &cleaning->flow;
+    const int64_t *rows = cleaning->changes.counts;
+    int64_t filtered = (int64_t)json_object_size(flow->filtered);
+    const struct {
+        const char *key;
+        int64_t count;
+    } counts[] = {
+        {"flow.rows.read", flow->rows},
+        {"flow.rows.unselected", rows[CHANGE_UNSELECTED]},
+        {"flow.rows.untimed", rows[CHANGE_UNTIMED]},
+        {"flow.rows.reversion", rows[CHANGE_REVERSION]},
+        {"flow.rows.reverted_subject", rows[CHANGE_REVERTED_SUBJECT]},
+        {"flow.rows.merged", rows[CHANGE_MERGED]},
+        {"flow.subjects.read", flow->subjects + filtered},
+        {"flow.subjects.unselected", flow->unselected + filtered},
+        {"flow.subjects.untimed", flow->untimed},
+        {"flow.subjects.reverted", flow->reverted},
+        {"flow.subjects.with_reversion", flow->with_reversion},
+    };
+    for (int i = 0; i < COUNT_OF(counts); i++)
+        TRY(stream_set_number(study, counts[i].key, (double)counts[i].count));
+    for (int i = 0; i < cleaning->source_count; i++)
+        if (invented_column(cleaning->sources[i].table) >= 0)
+            return stream_set_text(study, "cohort.invented", "1");
+    return STATUS_OK;
+}
+
+Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Stream *study) {
+    if (settings->flags.died && !settings->flags.end)
+        return FAIL(STATUS_USAGE, "--died needs --end COL too, for when");
+    Cohort cohort;
     Cleaning *cleaning = NULL;
     ALLOC(arena, cleaning, 1);
     *cleaning = (Cleaning){arena, settings, changes_start(settings->report), .source_count = input_count};
@@ -26,10 +59,14 @@ Status clean_tables(Arena *arena, const Input *inputs, int input_count, const Cl
     TRY(choose_layout(cleaning, inputs));
     TRY(choose_variables(cleaning));
     TRY(read_records(cleaning));
-    TRY(gather_visits(cleaning, cohort));
+    TRY(gather_visits(cleaning, &cohort));
     changes_summarise(&cleaning->changes);
-    if (cohort->subjects.count == 0)
+    if (cohort.subjects.count == 0)
         return FAIL(STATUS_BAD_DATA, "%s: no visit is left; check that the table has rows with a time%s", inputs->name,
                     settings->where.count + settings->where_first.count ? ", and the values given to --where" : "");
-    return note_cohort(arena, cohort);
+    note_values_past_range(&cohort);
+    TRY(note_cohort(arena, &cohort));
+    note_follow_up(cleaning, &cohort);
+    TRY(cohort_write(study, &cohort));
+    return write_flow(cleaning, study);
 }

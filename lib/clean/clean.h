@@ -10,6 +10,8 @@ typedef enum { REVERSIONS_DROP_VISIT, REVERSIONS_KEEP, REVERSIONS_DROP_SUBJECT }
 // A layout as the command line states it. Markers and covariates given alone replace a schema's.
 typedef struct {
     const char *id, *visit, *time, *time_unit, *label, *irreversible;
+    const char *event, *event_time; // in place of the label
+    const char *end, *died;         // these suit a schema too
     Names classes, markers, covariates;
     Names more_markers, more_covariates; // beside those
     Names missing;                       // CODE or COL=CODE
@@ -21,11 +23,14 @@ typedef struct {
     const char *encoding;     // NULL for UTF-8
     Names where, where_first; // COL=VALUE
     bool allow_absent;        // a level or a condition need not match any row
+    Names ranges;             // MARKER=LOW:HIGH
+    double deaths_within;     // overrules the schema's, unless 0
     Reversions reversions;
     DateOrder date_order;
     Decimal decimal;
     FILE *report; // takes a CSV row for each change; may be NULL
 } CleanSettings;
 
-// Notes on standard error how it read the tables and what it changed.
-Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Cohort *cohort);
+// Adds the cohort and the flow of participants to an empty study. Notes on standard error how it read the tables and
+// what it changed.
+Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Stream *study);

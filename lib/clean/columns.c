@@ -39,3 +39,8 @@ Status split_at_column(const Cleaning *cleaning, const char *text, const char **
     }
     return STATUS_OK;
 }
+
+int invented_column(const Table *table) {
+    int column = -1;
+    return table_find(table, INVENTED_COLUMN, &column) == STATUS_OK ? column : -1;
+}

@@ -58,7 +58,7 @@ void finish_covariate(Cleaning *cleaning, Origin start, int column, double stand
 // have: then it may be a later visit. It keeps the covariates that the subject's visits in that table lack.
 bool describes_subject(const Cleaning *cleaning, Record *record, RecordRun timed) {
     int markers = cleaning->variables.markers.count;
-    bool says = record->selected || record->birth != NO_DATE;
+    bool says = record->selected || record->birth != NO_DATE || record->outcomes;
     if (record->label != NO_LABEL)
         return false;
     for (int marker = 0; marker < markers; marker++)

@@ -8,7 +8,7 @@
 
 bool flags_state_layout(const ColumnFlags *flags) {
     return flags->id || flags->visit || flags->time || flags->time_unit || flags->label || flags->irreversible ||
-           flags->classes.count;
+           flags->classes.count || flags->event || flags->event_time;
 }
 
 static json_t *list_of(Names names) {
@@ -23,14 +23,19 @@ static json_t *list_of(Names names) {
 
 Status check_flags(const CleanSettings *settings) {
     const ColumnFlags *flags = &settings->flags;
-    const char *absent = !flags->id              ? "--id COL"
-                         : !flags->time          ? "--time COL"
-                         : !flags->time_unit     ? "--time-unit hour|day|week|month|year|date"
-                         : !flags->classes.count ? "--classes A,B,.., mildest first"
-                                                 : NULL;
+    const char *absent = !flags->id                               ? "--id COL"
+                         : !flags->time                           ? "--time COL"
+                         : !flags->time_unit                      ? "--time-unit hour|day|week|month|year|date"
+                         : flags->event_time && !flags->event     ? "--event COL"
+                         : flags->event && !flags->event_time     ? "--event-time COL"
+                         : !flags->classes.count && !flags->event ? "--classes A,B,.., mildest first"
+                                                                  : NULL;
     if (settings->schema)
         return FAIL(STATUS_USAGE,
                     "give --schema or the column flags, not both (--markers, --covariates and --missing suit either)");
+    if (flags->event && (flags->label || flags->classes.count || flags->irreversible))
+        return FAIL(STATUS_USAGE,
+                    "--event gives the classes free,event; leave out --label, --classes and --irreversible");
     return absent ? FAIL(STATUS_USAGE, "the column flags need %s too (see --help)", absent) : STATUS_OK;
 }
 
@@ -45,16 +50,25 @@ Status schema_from_flags(const Cleaning *cleaning, Schema *schema) {
     const ColumnFlags *flags = &cleaning->settings->flags;
     Arena *arena = cleaning->arena;
     const char *visit = visit_column(cleaning);
+    Names classes = flags->event ? (Names){(const char *[]){"free", "event"}, 2} : flags->classes;
     bool dated = strcmp(flags->time_unit, "date") == 0;
-    json_t *json = json_pack("{s:o, s:s*, s:{s:s}, s:{s:s, s:s*}, s:{s:{s:s*}}}", "classes", list_of(flags->classes),
-                             "irreversible", flags->irreversible, "subject", "column", flags->id,
-                             dated ? "date" : "time", "column", flags->time, "unit", dated ? NULL : flags->time_unit,
-                             "diagnoses", "label", "column", flags->label);
+    json_t *json =
+        json_pack("{s:o, s:s*, s:{s:s}, s:{s:s, s:s*}, s:{s:{s:s*}}}", "classes", list_of(classes), "irreversible",
+                  flags->irreversible, "subject", "column", flags->id, dated ? "date" : "time", "column", flags->time,
+                  "unit", dated ? NULL : flags->time_unit, "diagnoses", "label", "column", flags->label);
     if (json)
         TRY(arena_own_json(arena, json));
     if (!json || (visit && json_object_set_new(json, "visit", json_pack("{s:s}", "column", visit)) != 0))
         return FAIL(STATUS_USAGE, "the column flags must be text in UTF-8");
     Status status = schema_from_json(arena, json, "the column flags", schema);
+    return status == STATUS_BAD_DATA ? STATUS_USAGE : status;
+}
+
+Status reload_schema(Cleaning *cleaning) {
+    Schema *schema = &cleaning->schema;
+    DateOrder order = schema->date_order;
+    Status status = schema_from_json(cleaning->arena, schema->json, schema->name, schema);
+    schema->date_order = order;
     return status == STATUS_BAD_DATA ? STATUS_USAGE : status;
 }
 

@@ -1,5 +1,5 @@
 // Which schema the tables follow, and where its fields are in them.
-#include "clean/steps.h"
+#include "clean/outcomes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +71,7 @@ static Status try_schema(const Cleaning *cleaning, const Schema *schema, SchemaF
             return STATUS_OK;
         }
         timed |= source->timed;
-        labelled |= source->has[FIELD_DIAGNOSIS];
+        labelled |= source->has[FIELD_DIAGNOSIS] || source->has[FIELD_EVENT];
     }
     fit->lacking = !timed ? FIELD_TIME : !labelled ? FIELD_DIAGNOSIS : FIELD_ROLE_COUNT;
     return STATUS_OK;
@@ -206,11 +206,18 @@ static Status adopt(const Cleaning *cleaning, const SchemaFit *fit) {
     return STATUS_OK;
 }
 
-static Status apply_flags(Cleaning *cleaning) {
+static Status bind_again(const Cleaning *cleaning) {
     SchemaFit fit;
-    TRY(add_named_variables(cleaning));
     TRY(try_schema(cleaning, &cleaning->schema, &fit));
-    TRY(adopt(cleaning, &fit));
+    return adopt(cleaning, &fit);
+}
+
+// The outcomes are bound first, so that no wildcard takes their columns.
+static Status apply_flags(Cleaning *cleaning) {
+    TRY(add_outcome_fields(cleaning));
+    TRY(bind_again(cleaning));
+    TRY(add_named_variables(cleaning));
+    TRY(bind_again(cleaning));
     find_standing_tables(cleaning);
     return add_missing_codes(cleaning);
 }
@@ -233,7 +240,7 @@ Status choose_layout(Cleaning *cleaning, const Input *inputs) {
     if (!by_flags)
         note("%s the schema %s (%s)", chosen ? "using" : "recognised", fits->schema->name,
              fits->schema->title ? fits->schema->title : "no title");
-    if (fits->lacking == FIELD_DIAGNOSIS && !cleaning->settings->flags.label)
+    if (fits->lacking == FIELD_DIAGNOSIS && !cleaning->settings->flags.label && !cleaning->settings->flags.event)
         note("there is no diagnosis column, so no visit has a label");
     return apply_flags(cleaning);
 }

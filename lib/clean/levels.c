@@ -47,18 +47,22 @@ static bool resembles(const Level *level, const char *text) {
     return (words && table_names_match(text, level->word)) || one_slip_apart(text, level->word);
 }
 
+static void add_level(Levels *levels, const Field *field) {
+    if (field && field->equals && field->direct > 0)
+        levels->items[levels->count++] =
+            (Level){.name = field->columns.items[0], .word = field->equals, .field = field};
+}
+
 Status levels_start(const Cleaning *cleaning, const Conditions *conditions, Levels *levels) {
     int columns = column_count(&cleaning->variables);
     *levels = (Levels){.cleaning = cleaning};
-    ALLOC(cleaning->arena, levels->items, conditions->count + columns);
+    ALLOC(cleaning->arena, levels->items, conditions->count + columns + FIELD_ROLE_COUNT);
     for (int i = 0; i < conditions->count; i++)
         levels->items[levels->count++] = (Level){.name = conditions->names[i], .word = conditions->values[i]};
-    for (int i = 0; i < columns; i++) {
-        const Field *field = cleaning->column_fields[i];
-        if (field->equals && field->direct > 0)
-            levels->items[levels->count++] =
-                (Level){.name = field->columns.items[0], .word = field->equals, .field = field};
-    }
+    for (int i = 0; i < columns; i++)
+        add_level(levels, cleaning->column_fields[i]);
+    for (FieldRole role = FIELD_END; role_is_outcome(role); role++)
+        add_level(levels, schema_field(&cleaning->schema, role, NULL));
     levels->unfound = levels->count;
     return STATUS_OK;
 }

@@ -107,7 +107,7 @@ static Status add_pattern(const Cleaning *cleaning, List list, const char *patte
     Names found = {0};
     for (const Source *source = cleaning->sources; source < cleaning->sources + cleaning->source_count; source++)
         for (int i = 0; i < source->table->header.count; i++)
-            if (pattern_fits(pattern, source->table->header.items[i]))
+            if (pattern_fits(pattern, source->table->header.items[i]) && i != invented_column(source->table))
                 TRY(names_append(cleaning->arena, &found, source->table->header.items[i]));
     if (found.count == 0)
         return FAIL(STATUS_BAD_DATA, "%s:%d: no column matches \"%s\" of --%s", cleaning->sources->table->name,
@@ -124,6 +124,18 @@ static Status add_pattern(const Cleaning *cleaning, List list, const char *patte
     return STATUS_OK;
 }
 
+// Months count from each subject's first visit, which would lose an age that serves as the time.
+static Status add_age_from_time(const Cleaning *cleaning) {
+    const ColumnFlags *flags = &cleaning->settings->flags;
+    if (!flags->time || strcasecmp(flags->time, "age") != 0 || strcmp(flags->time_unit, "year") != 0 ||
+        (flags->covariates.items && !flags->covariates.count) || is_added(cleaning, flags->time))
+        return STATUS_OK;
+    TRY(add_field(cleaning, FIELD_COVARIATE, flags->time, flags->time, NULL));
+    json_t *field = json_object_get(json_object_get(cleaning->schema.json, "covariates"), flags->time);
+    return json_object_set_new(field, "age", json_string("visit")) == 0 ? STATUS_OK
+                                                                        : FAIL(STATUS_FAILURE, "out of memory");
+}
+
 Status add_named_variables(Cleaning *cleaning) {
     const ColumnFlags *flags = &cleaning->settings->flags;
     const List lists[] = {{"markers", FIELD_MARKER, flags->markers},
@@ -137,9 +149,6 @@ Status add_named_variables(Cleaning *cleaning) {
             for (int i = 0; i < list->names.count; i++)
                 if (is_pattern(cleaning, list->names.items[i]) == patterns)
                     TRY((patterns ? add_pattern : add_name)(cleaning, *list, list->names.items[i]));
-    Schema *schema = &cleaning->schema;
-    DateOrder order = schema->date_order;
-    Status status = schema_from_json(cleaning->arena, schema->json, schema->name, schema);
-    schema->date_order = order;
-    return status == STATUS_BAD_DATA ? STATUS_USAGE : status;
+    TRY(add_age_from_time(cleaning));
+    return reload_schema(cleaning);
 }

@@ -1,5 +1,8 @@
 // Rows to records.
+#include "base/json.h"
+#include "base/portable.h"
 #include "clean/levels.h"
+#include "clean/outcomes.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,18 +44,8 @@ static Binding *binding_of(const Reader *reader, const Field *field) {
     return &reader->source->bindings[field - reader->cleaning->schema.fields];
 }
 
-// The first of a field's columns that is filled, or -1.
-static int filled_column(const Reader *reader, const Field *field) {
-    const Binding *binding = binding_of(reader, field);
-    for (int i = 0; i < binding->count; i++)
-        if (!table_is_missing(table_text(reader->table, binding->columns[i])) &&
-            !cell_code(reader->table, binding->columns[i], field))
-            return binding->columns[i];
-    return -1;
-}
-
 static bool has_date(const Record *record) {
-    return record->readings.day_first != NOT_A_DATE || record->readings.month_first != NOT_A_DATE;
+    return readings_known(record->readings);
 }
 
 static Status take_date_parts(const Reader *reader, const double *parts, Record *record) {
@@ -90,10 +83,11 @@ static Status read_time_and_label(Reader *reader, Record *record) {
         const Field *field = &schema->fields[i];
         if (field->role == FIELD_VISIT && binding_of(reader, field)->count > 0)
             TAKE(record->visit,
-                 arena_copy_text(reader->cleaning->arena, table_word(reader->table, filled_column(reader, field))));
+                 arena_copy_text(reader->cleaning->arena,
+                                 table_word(reader->table, filled_column(reader->source, schema, field))));
         else if (field->role == FIELD_DATE)
             TRY(read_date(reader, field, record));
-        else if (field->role >= FIELD_TIME)
+        else if (field->role >= FIELD_TIME && !role_is_outcome(field->role))
             TRY(read_field(reader->source, field, binding_of(reader, field), record->subject, &numbers[field->role]));
     }
     record->time = numbers[FIELD_TIME];
@@ -190,36 +184,47 @@ static Status read_row(Reader *reader) {
     const Field *subject = reader->cleaning->schema.fields;
     Record record = {.visit = "", .source = reader->source, .line = table->line};
     record.readings = record.birth_readings = NO_READINGS;
-    int column = filled_column(reader, subject);
+    int column = filled_column(reader->source, &reader->cleaning->schema, subject);
     record.subject = table_word(table, column);
     bool empty = says_nothing(reader), passes = false;
+    Flow *flow = &reader->cleaning->flow;
     if (!empty) {
+        flow->rows++;
         TRY(levels_look(&reader->levels, table, record.subject));
         TRY(filter_passes(&reader->filter, table, &record.selected, &passes));
     }
     if (!passes) {
         changes_add(reader->source->changes, empty ? CHANGE_PASSED_OVER : CHANGE_UNSELECTED, record_place(&record),
                     NULL);
-        return STATUS_OK;
+        return column < 0 || json_object_set_new_nocheck(flow->filtered, record.subject, json_true()) == 0
+                   ? STATUS_OK
+                   : FAIL(STATUS_FAILURE, "out of memory");
     }
     TRY(table_identifier(table, column < 0 ? binding_of(reader, subject)->columns[0] : column, &record.subject));
     TRY(keep_subject(reader, &record));
     TRY(read_time_and_label(reader, &record));
     TRY(read_values(reader, &record));
     TRY(split_off_dated(reader, &record));
+    TRY(read_outcomes(reader->cleaning, &reader->evidence, &record));
     return append(reader, &record);
+}
+
+static bool has_dated_outcome(const Record *record) {
+    return record->outcomes && (readings_known(record->outcomes->when[OUTCOME_DEATH].readings) ||
+                                readings_known(record->outcomes->when[OUTCOME_EVENT].readings));
 }
 
 // With a time on every row, visits need no date, and unclear dates can be left unknown instead of refused.
 static bool needs_dates(const Cleaning *cleaning) {
     for (int i = 0; i < cleaning->record_count; i++)
-        if (isnan(cleaning->records[i].time) || cleaning->records[i].birth_readings.day_first != NOT_A_DATE)
+        if (isnan(cleaning->records[i].time) || cleaning->records[i].birth_readings.day_first != NOT_A_DATE ||
+            has_dated_outcome(&cleaning->records[i]))
             return true;
     return cleaning->source_count > 1;
 }
 
 static Status settle_dates(const Reader *reader, int first) {
-    const Cleaning *cleaning = reader->cleaning;
+    Cleaning *cleaning = reader->cleaning;
     DateEvidence evidence = reader->evidence;
     DateOrder order = DATES_AUTO, given = cleaning->settings->date_order;
     bool unclear = evidence.either && !evidence.day_first && !evidence.month_first && !given;
@@ -234,6 +239,9 @@ static Status settle_dates(const Reader *reader, int first) {
     for (Record *record = cleaning->records + first; record < cleaning->records + cleaning->record_count; record++) {
         record->date = status == STATUS_OK ? date_in_order(record->readings, order) : NO_DATE;
         record->birth = status == STATUS_OK ? date_in_order(record->birth_readings, order) : NO_DATE;
+        cleaning->latest_date = max_int(cleaning->latest_date, record->date);
+        for (int kind = 0; record->outcomes && kind < OUTCOME_KINDS; kind++)
+            record->outcomes->when[kind].date = date_in_order(record->outcomes->when[kind].readings, order);
     }
     return STATUS_OK;
 }
@@ -251,6 +259,8 @@ Status read_records(Cleaning *cleaning) {
     Conditions conditions;
     TRY(conditions_parse(cleaning, &conditions));
     cleaning->selection = conditions.selection;
+    cleaning->latest_date = NO_DATE;
+    TRY(arena_own_json(cleaning->arena, cleaning->flow.filtered = json_object()));
     Reader reader = {.cleaning = cleaning};
     TRY(levels_start(cleaning, &conditions, &reader.levels));
     for (int i = 0; i < cleaning->source_count; i++) {

@@ -33,8 +33,9 @@ typedef struct {
     bool dated;  // the time is counted from 1970, not from the subject's baseline
     DateReadings readings, birth_readings;
     int32_t date, birth;
-    uint32_t selected; // a bit for each condition that the row is known to meet
-    float *values;     // [columns]
+    uint32_t selected;         // a bit for each condition that the row is known to meet
+    float *values;             // [columns]
+    struct Outcomes *outcomes; // NULL if the row has none
 } Record;
 
 typedef struct {
@@ -55,6 +56,14 @@ typedef struct {
     uint64_t first_labels; // a bit for each class that a subject may start in; 0 for any
 } Selection;
 
+// Counts for the flow of participants, beside those of the changes.
+typedef struct {
+    int rows, subjects;
+    int unselected, untimed, reverted; // subjects who are left out
+    int with_reversion;                // subjects who lose a visit to one
+    struct json_t *filtered;           // the set of subjects who lost a row to --where, and have not been gathered
+} Flow;
+
 typedef struct {
     Arena *arena;
     const CleanSettings *settings;
@@ -68,6 +77,8 @@ typedef struct {
     Selection selection;
     Record *records;
     int record_count;
+    int32_t latest_date; // of any row, or NO_DATE
+    Flow flow;
 } Cleaning;
 
 #define NO_READINGS ((DateReadings){.day_first = NOT_A_DATE, .month_first = NOT_A_DATE})
@@ -86,6 +97,8 @@ Status check_flags(const CleanSettings *settings);
 Status schema_from_flags(const Cleaning *cleaning, Schema *schema);
 // Adds the markers and covariates that the flags name to a bound schema, which must then be bound again.
 Status add_named_variables(Cleaning *cleaning);
+// Reads the schema's JSON again, after a change to it.
+Status reload_schema(Cleaning *cleaning);
 Status add_missing_codes(Cleaning *cleaning);
 
 // Opens the tables, settles the schema and binds its fields to their columns.
@@ -98,6 +111,10 @@ Status split_at_column(const Cleaning *cleaning, const char *text, const char **
 const Field *field_reading(const Cleaning *cleaning, const char *column);
 // Settles which markers and covariates the cohort has.
 Status choose_variables(Cleaning *cleaning);
+Status choose_ranges(Cleaning *cleaning);
+void note_values_past_range(const Cohort *cohort);
+// The column that marks a table as invented, or -1.
+int invented_column(const Table *table);
 // `filtered` are the columns that conditions read.
 Status note_unused_columns(const Cleaning *cleaning, const Source *source, const int *filtered, int filtered_count);
 
@@ -107,6 +124,8 @@ bool cell_says(const Table *table, int column, const char *word);
 const Code *field_code(const Field *field, const char *word);
 // The code that a cell says, or NULL.
 const Code *cell_code(const Table *table, int column, const Field *field);
+// The first of a field's columns that holds neither nothing nor a code, or -1.
+int filled_column(const Source *source, const Schema *schema, const Field *field);
 // The current row's value for a field, unless `value` already has one. A cell that disagrees with it is reported.
 Status read_field(const Source *source, const Field *field, Binding *binding, const char *subject, double *value);
 // For a field that is derived: the current row's count of e4 alleles, unless `value` has one; and its date of birth.

@@ -1,10 +1,7 @@
 // Which of a schema's markers and covariates the cohort has.
 #include "base/json.h"
 #include "base/portable.h"
-#include "clean/steps.h"
-
-#include <float.h>
-#include <math.h>
+#include "clean/outcomes.h"
 
 enum { UNUSED_SHOWN = 5 };
 
@@ -44,22 +41,11 @@ static Status check_all_used(const Cleaning *cleaning) {
             TRY(require_anywhere(cleaning, field->columns.items[0]));
     for (int i = 0; cleaning->source_count > 1 && i < cleaning->source_count; i++) {
         const Source *source = &cleaning->sources[i];
-        if (!source->has[FIELD_DIAGNOSIS] && !source->has[FIELD_MARKER] && !source->has[FIELD_COVARIATE])
+        bool used = false;
+        for (FieldRole role = FIELD_END; role < FIELD_ROLE_COUNT; role++)
+            used |= source->has[role];
+        if (!used)
             note("%s has no diagnosis, marker or covariate that the layout knows", source->table->name);
-    }
-    return STATUS_OK;
-}
-
-// A volume is forecast over its divisor, where its own range means nothing.
-static Status take_ranges(Cleaning *cleaning) {
-    Variables *variables = &cleaning->variables;
-    ALLOC(cleaning->arena, variables->range, 2 * variables->markers.count);
-    for (ptrdiff_t marker = 0; marker < variables->markers.count; marker++) {
-        const Field *field = cleaning->column_fields[marker];
-        bool scale = !field->divisor && field->least > -FLT_MAX && field->most < FLT_MAX &&
-                     (float)field->least < (float)field->most;
-        variables->range[2 * marker] = scale ? (float)field->least : -INFINITY;
-        variables->range[2 * marker + 1] = scale ? (float)field->most : INFINITY;
     }
     return STATUS_OK;
 }
@@ -92,9 +78,11 @@ Status choose_variables(Cleaning *cleaning) {
         const Field *divisor = divisor_of(cleaning, cleaning->column_fields[marker]);
         variables->divisor[marker] = divisor ? names_find(variables->markers, divisor->name) : -1;
     }
-    bool irreversible = schema->irreversible > 0 && cleaning->settings->reversions != REVERSIONS_KEEP;
+    bool irreversible = schema->irreversible > 0 &&
+                        (cleaning->settings->reversions != REVERSIONS_KEEP || any_table_has(cleaning, FIELD_EVENT));
     variables->irreversible = irreversible ? schema->irreversible : NO_LABEL;
-    return take_ranges(cleaning);
+    TRY(check_outcome_columns(cleaning));
+    return choose_ranges(cleaning);
 }
 
 Status note_unused_columns(const Cleaning *cleaning, const Source *source, const int *filtered, int filtered_count) {
@@ -102,6 +90,7 @@ Status note_unused_columns(const Cleaning *cleaning, const Source *source, const
     bool *used = NULL;
     ALLOC(cleaning->arena, used, table->header.count + 1);
     used++; // for column -1
+    used[invented_column(table)] = true;
     for (const Field *field = cleaning->schema.fields; field < cleaning->schema.fields + cleaning->schema.field_count;
          field++) {
         const Binding *binding = &source->bindings[field - cleaning->schema.fields];

@@ -1,6 +1,7 @@
 // Records to each subject's visits: repeats merged, reversions dealt with.
+#include "base/json.h"
 #include "base/numbers.h"
-#include "clean/steps.h"
+#include "clean/outcomes.h"
 #include "table/roster.h"
 
 #include <float.h>
@@ -16,6 +17,7 @@ typedef struct {
     Cohort *cohort;
     RecordRun standing;     // the rows that hold at all of the subject's visits
     const Record *origin;   // of the subject's first visit
+    const Record *last;     // of the latest so far
     double baseline_months; // from the baseline to the first visit, by the visits' names; or NaN
     bool irreversible, reverted, unselected;
 } VisitGatherer;
@@ -121,6 +123,7 @@ static Status add_visit(VisitGatherer *gatherer, RecordRun run) {
     if (drop_reversion(gatherer, run, label))
         return STATUS_OK;
     gatherer->origin = gatherer->origin ? gatherer->origin : run.records;
+    gatherer->last = run.records;
     Place place = record_place(run.records);
     double month = run.records->time - gatherer->origin->time;
     if (month > MAX_FOLLOW_UP_MONTHS)
@@ -175,6 +178,8 @@ static Status add_subject(Cleaning *cleaning, Record *records, int count, Cohort
         timed++;
     VisitGatherer gatherer = {.cleaning = cleaning, .cohort = cohort, .baseline_months = NAN};
     int32_t birth = subject_birth(cleaning, records, count);
+    FollowUp follow_up;
+    TRY(gather_outcomes(cleaning, (RecordRun){records, count}, &follow_up));
     gatherer.standing = keep_standing(&gatherer, (RecordRun){records, timed}, records + timed, count - timed);
     for (int first = 0, end = 0; first < timed; first = end) {
         double tolerance = same_visit_months(cleaning, records, &records[first]);
@@ -182,15 +187,23 @@ static Status add_subject(Cleaning *cleaning, Record *records, int count, Cohort
             end++;
         TRY(add_visit(&gatherer, (RecordRun){records + first, end - first}));
     }
+    Flow *flow = &cleaning->flow;
+    bool filtered = json_object_del(flow->filtered, records->subject) == 0;
+    flow->subjects++;
     if (!gatherer.origin) {
+        ++*(timed || filtered ? &flow->unselected : &flow->untimed);
         report_run(&gatherer, gatherer.standing, timed ? CHANGE_UNSELECTED : CHANGE_UNTIMED);
     } else if (gatherer.reverted && cleaning->settings->reversions == REVERSIONS_DROP_SUBJECT) {
         report_run(&gatherer, (RecordRun){records, timed + gatherer.standing.count}, CHANGE_REVERTED_SUBJECT);
         cohort->visit_count = cohort->offsets[cohort->subjects.count];
+        flow->reverted++;
     } else {
         Origin origin = {gatherer.origin, gatherer.baseline_months, birth};
         for (int column = cohort->variables.markers.count; column < column_count(&cohort->variables); column++)
             finish_covariate(cleaning, origin, column, merge_cells(&gatherer, gatherer.standing, column), cohort);
+        VisitSpan span = {gatherer.origin, gatherer.last, same_visit_months(cleaning, gatherer.origin, gatherer.last)};
+        TRY(finish_follow_up(cleaning, &follow_up, span, cohort));
+        flow->with_reversion += gatherer.reverted && cleaning->settings->reversions == REVERSIONS_DROP_VISIT;
         cohort->subjects.items[cohort->subjects.count++] = records->subject;
         cohort->offsets[cohort->subjects.count] = cohort->visit_count;
     }
@@ -211,6 +224,7 @@ Status gather_visits(Cleaning *cleaning, Cohort *cohort) {
     ALLOC(cleaning->arena, cohort->date, count);
     ALLOC(cleaning->arena, cohort->label, count);
     ALLOC(cleaning->arena, cohort->values, (size_t)count * (size_t)column_count(&cohort->variables));
+    TRY(allocate_follow_up(cleaning, cohort));
     if (count > 0)
         qsort(records, (size_t)count, sizeof *records, compare_subjects);
     Mention *subjects = NULL;

@@ -1,6 +1,6 @@
 #include "sim/course.h"
 
-#include "base/random.h"
+#include "sim/dice.h"
 
 #include <math.h>
 
@@ -37,11 +37,9 @@ const SimVariable SIM_TABLE[SIM_VARIABLES] = {
 
 enum { AGE, FEMALE, EDUCATION, RISK_ALLELES };
 enum { VISIT_GAP_MONTHS = 6, FIRST_ENROLMENT = 13027, ENROLMENT_DAYS = 2900, LATER_TEST_FROM = 14350 };
+enum { DAYS_FOLLOWED_ON = 540 }; // for deaths, after the last planned visit
 
-// Successive draws under one key.
-typedef struct {
-    uint64_t key, used;
-} Dice;
+static const double DAYS_PER_YEAR = 12 * DAYS_PER_MONTH;
 
 typedef struct {
     double covariates[SIM_COVARIATES];
@@ -50,14 +48,6 @@ typedef struct {
     double traits[SIM_MARKERS];
     bool takes_part[MODALITIES];
 } Person;
-
-static double uniform(Dice *dice) {
-    return random_uniform(dice->key, dice->used++);
-}
-
-static double normal(Dice *dice) {
-    return random_normal(dice->key, dice->used++);
-}
 
 static double clamp(double value, double lowest, double highest) {
     return fmin(fmax(value, lowest), highest);
@@ -68,26 +58,26 @@ static void invent_person(Dice *dice, int class, bool enrolled_late, Person *per
                         SPAN[] = {0.84, 0.92, 0.92};
     static const double TAKING_PART[MODALITIES] = {1, 1, 0.93, 1, 0.62, 0.8, 0.72};
     double *covariates = person->covariates;
-    covariates[AGE] = round(10 * clamp(73.8 + 7 * normal(dice), 54, 91)) / 10;
-    covariates[FEMALE] = uniform(dice) < 0.45;
-    covariates[EDUCATION] = round(clamp(16.4 - 0.5 * class + 2.8 * normal(dice), 6, 20));
-    covariates[RISK_ALLELES] = uniform(dice) < ALLELE_FREQUENCY[class];
-    covariates[RISK_ALLELES] += uniform(dice) < ALLELE_FREQUENCY[class];
-    person->severity = LEAST[class] + SPAN[class] * uniform(dice);
-    person->pathology = 0.85 * normal(dice) + 0.7 * (covariates[RISK_ALLELES] - 2 * ALLELE_FREQUENCY[class]);
+    covariates[AGE] = round(10 * clamp(73.8 + 7 * dice_normal(dice), 54, 91)) / 10;
+    covariates[FEMALE] = dice_uniform(dice) < 0.45;
+    covariates[EDUCATION] = round(clamp(16.4 - 0.5 * class + 2.8 * dice_normal(dice), 6, 20));
+    covariates[RISK_ALLELES] = dice_uniform(dice) < ALLELE_FREQUENCY[class];
+    covariates[RISK_ALLELES] += dice_uniform(dice) < ALLELE_FREQUENCY[class];
+    person->severity = LEAST[class] + SPAN[class] * dice_uniform(dice);
+    person->pathology = 0.85 * dice_normal(dice) + 0.7 * (covariates[RISK_ALLELES] - 2 * ALLELE_FREQUENCY[class]);
     person->pace = exp(0.85 * person->pathology + 0.035 * (covariates[AGE] - 74) - 0.04 * (covariates[EDUCATION] - 16) +
-                       0.4 * normal(dice));
-    person->head_size = exp(0.085 * normal(dice) - 0.13 * (covariates[FEMALE] - 0.45));
+                       0.4 * dice_normal(dice));
+    person->head_size = exp(0.085 * dice_normal(dice) - 0.13 * (covariates[FEMALE] - 0.45));
     double shared[MODALITIES];
     for (int modality = 0; modality < MODALITIES; modality++) {
-        shared[modality] = modality == LATER_TEST ? shared[CLINIC] : normal(dice);
-        person->takes_part[modality] = uniform(dice) < TAKING_PART[modality];
+        shared[modality] = modality == LATER_TEST ? shared[CLINIC] : dice_normal(dice);
+        person->takes_part[modality] = dice_uniform(dice) < TAKING_PART[modality];
     }
     person->takes_part[LATER_TEST] = enrolled_late;
     for (int marker = 0; marker < SIM_MARKERS; marker++) {
         const SimVariable *variable = &SIM_TABLE[marker];
         double worse = variable->class_means[2] > variable->class_means[0] ? 1 : -1;
-        person->traits[marker] = 0.7 * worse * shared[variable->modality] + 0.714 * normal(dice);
+        person->traits[marker] = 0.7 * worse * shared[variable->modality] + 0.714 * dice_normal(dice);
     }
 }
 
@@ -101,7 +91,7 @@ static double measure(Dice *dice, const Person *person, int marker) {
     int upper = severity > 1 ? 2 : 1;
     double from = to_power(variable->class_means[upper - 1], power), to = to_power(variable->class_means[upper], power);
     double level = from + (to - from) * (severity - (upper - 1)) + variable->between * person->traits[marker] +
-                   variable->within * normal(dice);
+                   variable->within * dice_normal(dice);
     double value = power == 0 ? exp(level) : power == 1 ? level : pow(fmax(level, 0), 1 / power);
     if (variable->modality == STRUCTURAL_SCAN || variable->modality == SKULL)
         value *= person->head_size;
@@ -110,7 +100,7 @@ static double measure(Dice *dice, const Person *person, int marker) {
 
 // Clinicians err a little, and lean towards their last diagnosis.
 static int diagnose(Dice *dice, double severity, int last) {
-    double judged = severity + 0.09 * normal(dice);
+    double judged = severity + 0.09 * dice_normal(dice);
     return (judged > (last >= 1 ? 0.46 : 0.56)) + (judged > (last == 2 ? 1.42 : 1.56));
 }
 
@@ -120,7 +110,7 @@ static void observe(Dice *dice, const Person *person, bool attended, SimVisit *v
     static const double LATER[MODALITIES] = {0.99, 0.99, 0.78, 0.3, 0.26, 0.33, 0.22};
     bool done[MODALITIES];
     for (int modality = 0; modality < MODALITIES; modality++)
-        done[modality] = uniform(dice) < (visit->planned_month ? LATER : AT_FIRST)[modality] && attended &&
+        done[modality] = dice_uniform(dice) < (visit->planned_month ? LATER : AT_FIRST)[modality] && attended &&
                          person->takes_part[modality];
     done[SKULL] |= done[STRUCTURAL_SCAN];
     for (int marker = 0; marker < SIM_MARKERS; marker++)
@@ -131,31 +121,59 @@ static void observe(Dice *dice, const Person *person, bool attended, SimVisit *v
 
 static void worsen(Dice *dice, Person *person, double years) {
     double yearly = person->pace * (0.02 + 0.065 * clamp(person->severity, 0, 2)) - 0.02;
-    person->severity = clamp(person->severity + yearly * years + 0.09 * sqrt(years) * normal(dice), -0.6, 3.6);
+    person->severity = clamp(person->severity + yearly * years + 0.09 * sqrt(years) * dice_normal(dice), -0.6, 3.6);
 }
 
 void course_invent(uint64_t key, Course *course) {
     static const double MEAN_VISITS[] = {9.6, 8.6, 4.4};
     Dice dice = {key, 0};
     Person person;
-    double draw = uniform(&dice);
+    double draw = dice_uniform(&dice);
     int label = (draw > 0.3) + (draw > 0.8);
-    course->first_date = FIRST_ENROLMENT + (int)(ENROLMENT_DAYS * uniform(&dice));
+    course->first_date = FIRST_ENROLMENT + (int)(ENROLMENT_DAYS * dice_uniform(&dice));
     invent_person(&dice, label, course->first_date >= LATER_TEST_FROM, &person);
-    int planned = (int)clamp(MEAN_VISITS[label] * exp(0.6 * normal(&dice) - 0.18) + 0.5, 1, SIM_MAX_VISITS);
+    int planned = (int)clamp(MEAN_VISITS[label] * exp(0.6 * dice_normal(&dice) - 0.18) + 0.5, 1, SIM_MAX_VISITS);
     course->visit_count = 0;
     for (int step = 0; step < planned; step++) {
         SimVisit *visit = &course->visits[course->visit_count];
         visit->planned_month = step * VISIT_GAP_MONTHS;
-        visit->day = (int)(visit->planned_month * DAYS_PER_MONTH + (step ? clamp(14 * normal(&dice), -60, 60) : 0));
+        visit->day =
+            (int)(visit->planned_month * DAYS_PER_MONTH + (step ? clamp(14 * dice_normal(&dice), -60, 60) : 0));
         // After the first year, the visits between the yearly ones are mostly telephone calls, with no assessment.
-        bool attended = step == 0 || uniform(&dice) < (step < 3 || step % 2 == 0 ? 0.92 : 0.14);
+        bool attended = step == 0 || dice_uniform(&dice) < (step < 3 || step % 2 == 0 ? 0.92 : 0.14);
         if (step > 0)
             worsen(&dice, &person, VISIT_GAP_MONTHS / 12.0);
         if (step > 0 && attended)
             label = diagnose(&dice, person.severity, label);
+        visit->severity = person.severity;
         visit->label = attended ? label : NO_LABEL;
         observe(&dice, &person, attended, visit);
-        course->visit_count += attended || uniform(&dice) < 0.85;
+        course->visit_count += attended || dice_uniform(&dice) < 0.85;
     }
+}
+
+// The visits that come before a day. The first always does.
+static void stop_visits(Course *course, double day) {
+    while (course->visit_count > 1 && course->visits[course->visit_count - 1].day > day)
+        course->visit_count--;
+}
+
+void course_interrupt(uint64_t key, bool deaths, double dropout, Course *course) {
+    Dice dice = {key, 0};
+    double to_death = dice_exponential(&dice), to_dropout = dice_exponential(&dice), leaves = INFINITY;
+    course->died = false;
+    for (int i = 0; i < course->visit_count && !course->died; i++) {
+        const SimVisit *visit = &course->visits[i];
+        course->end_day = i + 1 < course->visit_count ? visit[1].day : visit->day + DAYS_FOLLOWED_ON;
+        double days = course->end_day - visit->day, age = visit->values[SIM_MARKERS + AGE] + visit->day / DAYS_PER_YEAR;
+        double dying = deaths * 0.025 * exp(0.09 * (age - 75) + 0.5 * visit->severity) / DAYS_PER_YEAR;
+        double leaving = visit->severity > 1.5 ? -log1p(-dropout) / DAYS_PER_YEAR : 0;
+        if (to_dropout >= 0 && to_dropout < leaving * days)
+            leaves = visit->day + to_dropout / leaving;
+        if ((course->died = to_death < dying * days))
+            course->end_day = visit->day + (int)(to_death / dying);
+        to_dropout -= leaving * days;
+        to_death -= dying * days;
+    }
+    stop_visits(course, fmin(leaves, course->end_day));
 }

@@ -10,6 +10,7 @@ typedef struct {
     int planned_month;
     int day;                      // since the first visit
     int label;                    // or NO_LABEL
+    double severity;              // hidden
     double values[SIM_VARIABLES]; // NaN where not measured; the age is that at the first visit
 } SimVisit;
 
@@ -17,6 +18,8 @@ typedef struct {
     int32_t first_date;
     int visit_count;
     SimVisit visits[SIM_MAX_VISITS];
+    int end_day; // of follow-up, since the first visit
+    bool died;
 } Course;
 
 typedef struct {
@@ -34,3 +37,5 @@ extern const SimVariable SIM_TABLE[SIM_VARIABLES];
 
 // Depends on the key alone.
 void course_invent(uint64_t key, Course *course);
+// Ends the follow-up, and cuts the visits short by death and by the dropout of the ill, which is a yearly chance.
+void course_interrupt(uint64_t key, bool deaths, double dropout, Course *course);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { KEY_COURSES, KEY_DIRT, KEY_ORDER, KEY_PADDING };
+enum { KEY_COURSES, KEY_DIRT, KEY_ORDER, KEY_PADDING, KEY_FATES };
 enum { PADDING_BLOCK = 100, SUBJECTS_PER_EMPTY_ROW = 1000, LONGEST_CHANGE = 256 };
 
 static const double REPEAT_RATE = 0.004, CODE_RATE = 0.01, ABSURD_RATE = 0.0005, PADDING_RATE = 0.35;
@@ -48,17 +48,26 @@ static void add_column(ExportTable *sheet, Column column) {
     sheet->columns[sheet->column_count++] = column;
 }
 
+// For a layout that has no deaths of its own. The mark's field only stands for a column of ones.
+static const Field END = {.role = FIELD_END}, DIED = {.role = FIELD_DIED}, MARK = {.role = FIELD_ROLE_COUNT};
+
 static Status plan_columns(Arena *arena, ExportTable *sheet) {
     const Schema *schema = sheet->schema;
-    ALLOC(arena, sheet->columns, 2 * schema->field_count);
+    ALLOC(arena, sheet->columns, 2 * schema->field_count + 3);
     for (const Field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
         int variable = field->role >= FIELD_MARKER ? variable_called(field->name) : -1;
-        if (field->direct == 0 || (field->role >= FIELD_MARKER && variable < 0))
+        if (field->direct == 0 || (field->role >= FIELD_MARKER && variable < 0) ||
+            (role_is_outcome(field->role) && !sheet->settings->deaths))
             continue;
         if (field->date_column)
             add_column(sheet, (Column){field->date_column, field, -1, -1, true});
         add_column(sheet, (Column){field->columns.items[0], field, variable, variable_called(field->divisor), false});
     }
+    if (sheet->settings->deaths && !schema_field(schema, FIELD_DIED, NULL)) {
+        add_column(sheet, (Column){.name = "END", .field = &END});
+        add_column(sheet, (Column){.name = "DIED", .field = &DIED});
+    }
+    add_column(sheet, (Column){.name = INVENTED_COLUMN, .field = &MARK});
     return STATUS_OK;
 }
 
@@ -129,11 +138,34 @@ static void write_date(const ExportTable *sheet, FieldRole role, int32_t date) {
         fputs(date_format(text, date), sheet->file);
 }
 
+// A year and a month are given only for the dead, as in NACC.
+static void write_outcome(const ExportTable *sheet, const Field *field, const Course *course) {
+    const Field *time = schema_field(sheet->schema, FIELD_TIME, NULL);
+    const char *word = word_for(field, field->role == FIELD_DIED ? (double)course->died : NAN);
+    int32_t date = course->first_date + course->end_day;
+    if (field->role == FIELD_DIED && field->equals)
+        table_write_text(sheet->file, course->died ? field->equals : "other");
+    else if (field->role == FIELD_DIED)
+        table_write_text(sheet->file, word ? word : course->died ? "1" : "0");
+    else if (field->role == FIELD_END && time)
+        table_write_number(sheet->file, (float)(course->end_day / DAYS_PER_MONTH / time->scale));
+    else if (field->role == FIELD_END)
+        write_date(sheet, FIELD_DATE, date);
+    else if (course->died)
+        write_date(sheet, field->role == FIELD_END_YEAR ? FIELD_YEAR : FIELD_MONTH, date);
+    else if (word)
+        table_write_text(sheet->file, word);
+}
+
 static void write_cell(const ExportTable *sheet, int index, ExportRow row) {
     const Column *column = &sheet->columns[index];
     FieldRole role = column->own_date ? FIELD_DATE : column->field->role;
     double chance = random_uniform(row.dirt, (uint64_t)index);
-    if (role == FIELD_SUBJECT)
+    if (column->field == &MARK)
+        fputc('1', sheet->file);
+    else if (role_is_outcome(role))
+        write_outcome(sheet, column->field, row.course);
+    else if (role == FIELD_SUBJECT)
         fprintf(sheet->file, "%d", row.subject);
     else if (role == FIELD_VISIT && row.visit->planned_month == 0)
         fputs("bl", sheet->file);
@@ -191,6 +223,8 @@ static void write_subject(const ExportTable *sheet, int subject) {
     uint64_t dirt = random_key(random_key((uint64_t)settings->seed, KEY_DIRT), (uint64_t)subject);
     Course course;
     course_invent(random_key(random_key((uint64_t)settings->seed, KEY_COURSES), (uint64_t)subject), &course);
+    course_interrupt(random_key(random_key((uint64_t)settings->seed, KEY_FATES), (uint64_t)subject), settings->deaths,
+                     settings->dropout, &course);
     int count = min_int(course.visit_count, settings->most_visits);
     int start = settings->tidy ? 0 : random_below(dirt, SIM_MAX_VISITS, count);
     for (int i = 0; i < count; i++) {

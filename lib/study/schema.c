@@ -26,14 +26,21 @@ static const struct {
     [FIELD_YEAR] = {"year", "column missing"},
     [FIELD_MONTH] = {"month", "column missing"},
     [FIELD_DAY] = {"day", "column missing"},
+    [FIELD_END] = {"end", "column missing"},
+    [FIELD_END_YEAR] = {"end_year", "column missing"},
+    [FIELD_END_MONTH] = {"end_month", "column missing"},
+    [FIELD_DIED] = {"died", "column codes equals missing"},
+    [FIELD_EVENT_TIME] = {"event_time", "column missing"},
+    [FIELD_EVENT] = {"event", "column codes equals missing"},
     [FIELD_DIAGNOSIS] = {"diagnoses", "column codes missing others"},
     [FIELD_MARKER] = {"markers", "column codes numbers missing range scale censored equals divisor ratio date"},
     [FIELD_COVARIATE] = {"covariates",
                          "column codes numbers missing range scale censored equals age born alleles fixed"},
 };
 
-static const char TOP_KEYS[] = "title extends classes irreversible date_order subject visit time date year month day "
-                               "diagnoses markers covariates missing";
+static const char TOP_KEYS[] =
+    "title extends classes irreversible date_order subject visit time date year month day "
+    "end end_year end_month died deaths_within event event_time diagnoses markers covariates missing";
 
 #define WRONG(node, format, ...) FAIL(STATUS_BAD_DATA, "%s " format, (node).path, ##__VA_ARGS__)
 
@@ -142,7 +149,7 @@ static Status take_codes(Node node, Names classes, Field *field) {
     int others = -1;
     TRY(take_choice(child(node, "others"), "refused missing", &others));
     field->others_missing = others == 1;
-    field->numeric = !diagnosis && !codes.json;
+    field->numeric = !diagnosis && (!codes.json || role_is_outcome(field->role));
     return take_flag(child(node, "numbers"), &field->numeric);
 }
 
@@ -234,6 +241,23 @@ static Status take_section(Node top, FieldRole role, Schema *schema) {
     return STATUS_OK;
 }
 
+static Status check_outcomes(Node top, Schema *schema) {
+    Node within = child(top, "deaths_within");
+    schema->deaths_within = json_number_value(within.json);
+    if (within.json && !(schema->deaths_within > 0 && schema->deaths_within <= MAX_FOLLOW_UP_MONTHS))
+        return WRONG(within, "must be a number of months above 0, and at most %d", MAX_FOLLOW_UP_MONTHS);
+    bool year = child(top, "end_year").json, event = child(top, "event").json;
+    if ((child(top, "died").json && !child(top, "end").json && !year) || (child(top, "end_month").json && !year))
+        return WRONG(top, "needs an end or an end_year beside died, and an end_year beside end_month");
+    if (event != (child(top, "event_time").json != NULL) || (event && schema->classes.count != 2))
+        return WRONG(top, "needs both event and event_time or neither, and with them two classes");
+    for (const Field *field = schema->fields; event && field < schema->fields + schema->field_count; field++)
+        if (field->role == FIELD_DIAGNOSIS && field->columns.count > 0)
+            return WRONG(top, "has both an event and a diagnosis column");
+    schema->irreversible = event ? 1 : schema->irreversible;
+    return STATUS_OK;
+}
+
 static Status check_whole(Node top, const Schema *schema) {
     int parts = 0;
     for (FieldRole role = FIELD_YEAR; role <= FIELD_DAY; role++)
@@ -272,6 +296,7 @@ Status schema_from_json(Arena *arena, json_t *json, const char *source, Schema *
     ALLOC(arena, schema->fields, FIELD_ROLE_COUNT + diagnoses + columns);
     for (FieldRole role = 0; role < FIELD_ROLE_COUNT; role++)
         TRY(take_section(top, role, schema));
+    TRY(check_outcomes(top, schema));
     return check_whole(top, schema);
 }
 

@@ -14,11 +14,24 @@ typedef enum {
     FIELD_YEAR,
     FIELD_MONTH,
     FIELD_DAY,
+    FIELD_END,
+    FIELD_END_YEAR,
+    FIELD_END_MONTH,
+    FIELD_DIED,
+    FIELD_EVENT_TIME,
+    FIELD_EVENT,
     FIELD_DIAGNOSIS,
     FIELD_MARKER,
     FIELD_COVARIATE,
     FIELD_ROLE_COUNT,
 } FieldRole;
+
+static inline bool role_is_outcome(FieldRole role) {
+    return role >= FIELD_END && role <= FIELD_EVENT;
+}
+
+// A table with this column is from adni-sim.
+#define INVENTED_COLUMN "taern_invented"
 
 // When an age was taken: at the row's visit, or when the time column is zero.
 typedef enum { AGE_NONE, AGE_AT_VISIT, AGE_AT_BASELINE } AgeKind;
@@ -57,7 +70,8 @@ typedef struct {
     Names classes;
     int irreversible; // a class, or NO_LABEL
     DateOrder date_order;
-    Field *fields; // in the order of their roles
+    double deaths_within; // months after a last visit in which a death would be reported; 0 if not stated
+    Field *fields;        // in the order of their roles
     int field_count;
     struct json_t *json; // with all that it inherits
 } Schema;

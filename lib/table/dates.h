@@ -26,6 +26,10 @@ Status table_date(const Table *table, int column, DateEvidence *evidence, DateRe
 // which counts only where the file has no evidence.
 Status table_date_order(const Table *table, DateEvidence evidence, DateOrder given, DateOrder usual, DateOrder *order);
 
+static inline bool readings_known(DateReadings date) {
+    return date.day_first != NOT_A_DATE || date.month_first != NOT_A_DATE;
+}
+
 static inline int32_t date_in_order(DateReadings date, DateOrder order) {
     return order == DATES_DAY_FIRST ? date.day_first : date.month_first;
 }

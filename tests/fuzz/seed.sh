@@ -26,7 +26,7 @@ stream)
 schema) cp share/schemas/*.json "$folder" ;;
 table)
     for schema in share/schemas/[a-z]*.json; do
-        adni-sim --subjects 3 --schema "$schema" -o "$folder/$(basename "$schema" .json).csv"
+        adni-sim --subjects 3 --deaths --schema "$schema" -o "$folder/$(basename "$schema" .json).csv"
     done
     ;;
 esac

@@ -26,6 +26,10 @@ static CleanSettings settings_for(size_t size) {
                                        .classes = {classes, 3},
                                        .markers = {markers, 1},
                                        .covariates = {covariates, 2}};
+    if (size % 5 == 0) {
+        settings.flags.end = "END";
+        settings.flags.died = "DIED";
+    }
     if (size % 7 == 0)
         settings.where = (Names){where, 2};
     return settings;
@@ -48,9 +52,9 @@ static Status clean(Arena *arena, const uint8_t *data, size_t size) {
     Cohort cohort;
     TRY(output_open(arena, "/dev/null", &report));
     settings.report = report->file;
-    TRY(clean_tables(arena, inputs, count, &settings, &cohort));
     TRY(stream_create(arena, "study", &stream));
-    if (cohort_write(stream, &cohort) != STATUS_OK || cohort_read(stream, &cohort) != STATUS_OK)
+    TRY(clean_tables(arena, inputs, count, &settings, stream));
+    if (cohort_read(stream, &cohort) != STATUS_OK)
         abort();
     return STATUS_OK;
 }

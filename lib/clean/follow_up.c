@@ -1,0 +1,232 @@
+// Each subject's end and event, on the clock of their visits.
+#include "clean/outcomes.h"
+
+#include <math.h>
+
+static const char *const TIME_NAMES[OUTCOME_KINDS] = {"the end of follow-up", "the time of the event"};
+static const char *const STATUS_NAMES[OUTCOME_KINDS] = {"whether they died", "whether they had the event"};
+
+Status allocate_follow_up(const Cleaning *cleaning, Cohort *cohort) {
+    if (any_table_has(cleaning, FIELD_END) || any_table_has(cleaning, FIELD_END_YEAR))
+        ALLOC(cleaning->arena, cohort->end, cleaning->record_count);
+    if (cohort->end && any_table_has(cleaning, FIELD_DIED))
+        ALLOC(cleaning->arena, cohort->died, cleaning->record_count);
+    if (any_table_has(cleaning, FIELD_EVENT)) {
+        ALLOC(cleaning->arena, cohort->event, cleaning->record_count);
+        ALLOC(cleaning->arena, cohort->event_month, cleaning->record_count);
+    }
+    return STATUS_OK;
+}
+
+// A schema's deaths come unasked, so a flaw in one is noted and does not stop the table from being read.
+static Status contradict(Cleaning *cleaning, OutcomeKind kind, Place place, const char *cause) {
+    if (kind == OUTCOME_EVENT || cleaning->settings->flags.end)
+        return FAIL(STATUS_BAD_DATA, "%s:%d: subject %.80s %s; correct it", place.file, place.line, place.subject,
+                    cause);
+    changes_add(&cleaning->changes, CHANGE_IMPOSSIBLE_DEATH, place, cause);
+    return STATUS_OK;
+}
+
+static bool is_known(Moment moment) {
+    return !isnan(moment.months) || moment.date != NO_DATE;
+}
+
+static bool same_moment(Moment a, Moment b) {
+    return isnan(a.months)
+               ? a.date == b.date && a.more_days == b.more_days && a.readings.day_fraction == b.readings.day_fraction
+               : a.months == b.months;
+}
+
+static Status gather_outcome(Cleaning *cleaning, RecordRun run, OutcomeKind kind, FollowUp *follow_up) {
+    const Record *timed = NULL, *told = NULL;
+    follow_up->stated.when[kind] = (Moment){.months = NAN, .date = NO_DATE};
+    follow_up->stated.happened[kind] = NAN;
+    for (const Record *record = run.records; record < run.records + run.count; record++) {
+        const Outcomes *says = record->outcomes;
+        if (!says)
+            continue;
+        timed = !timed && is_known(says->when[kind]) ? record : timed;
+        told = !told && !isnan(says->happened[kind]) ? record : told;
+        bool status = told && !isnan(says->happened[kind]) && says->happened[kind] != told->outcomes->happened[kind];
+        if (!status &&
+            !(timed && is_known(says->when[kind]) && !same_moment(says->when[kind], timed->outcomes->when[kind])))
+            continue;
+        Place other = record_place(status ? told : timed);
+        return contradict(cleaning, kind, record_place(record),
+                          SHORT_TEXT("has rows that differ on %s, here and at %s:%d",
+                                     (status ? STATUS_NAMES : TIME_NAMES)[kind], other.file, other.line));
+    }
+    if (told)
+        follow_up->stated.happened[kind] = told->outcomes->happened[kind];
+    if (timed)
+        follow_up->stated.when[kind] = timed->outcomes->when[kind];
+    follow_up->places[kind] = record_place(timed ? timed : told ? told : run.records);
+    return STATUS_OK;
+}
+
+Status gather_outcomes(Cleaning *cleaning, RecordRun records, FollowUp *follow_up) {
+    for (OutcomeKind kind = 0; kind < OUTCOME_KINDS; kind++)
+        TRY(gather_outcome(cleaning, records, kind, follow_up));
+    return STATUS_OK;
+}
+
+// In months since the first visit; NaN if unknown.
+typedef struct {
+    double earliest, latest;
+} Period;
+
+static Status place_moment(const FollowUp *follow_up, OutcomeKind kind, VisitSpan span, Period *period) {
+    Moment moment = follow_up->stated.when[kind];
+    Place place = follow_up->places[kind];
+    const Record *anchor = span.last->date != NO_DATE ? span.last : span.first;
+    bool dated = moment.date != NO_DATE;
+    if (dated ? anchor->date == NO_DATE : !isnan(moment.months) && span.first->dated)
+        return FAIL(STATUS_BAD_DATA, "%s:%d: %s of subject %.80s is a %s, and their visits have none; use one clock",
+                    place.file, place.line, TIME_NAMES[kind], place.subject, dated ? "date" : "time");
+    double month = moment.months;
+    if (dated)
+        month =
+            anchor->time + (moment.date - anchor->date + moment.readings.day_fraction - anchor->readings.day_fraction) /
+                               DAYS_PER_MONTH;
+    month -= span.first->time;
+    *period = (Period){month, month + moment.more_days / DAYS_PER_MONTH};
+    if (period->latest > MAX_FOLLOW_UP_MONTHS || period->earliest < -MAX_FOLLOW_UP_MONTHS)
+        return FAIL(
+            STATUS_BAD_DATA,
+            "%s:%d: %s of subject %.80s is %.0f months from their first visit, past the limit of %d; give it on "
+            "the clock of the visits, or name a code for an unknown one with --missing",
+            place.file, place.line, TIME_NAMES[kind], place.subject, month, MAX_FOLLOW_UP_MONTHS);
+    return STATUS_OK;
+}
+
+// A date without a time of day is not before a visit of that day.
+static double slack_of(VisitSpan span) {
+    return span.tolerance + fabs(span.last->readings.day_fraction) / DAYS_PER_MONTH;
+}
+
+// The middle of what is left of the period after `least`.
+static double middle_after(Period period, double least) {
+    return (fmax(period.earliest, least) + fmax(period.latest, least)) / 2;
+}
+
+static Status finish_event(Cleaning *cleaning, const FollowUp *follow_up, VisitSpan span, Cohort *cohort) {
+    int subject = cohort->subjects.count, last = cohort->visit_count - 1;
+    double happened = follow_up->stated.happened[OUTCOME_EVENT];
+    Place place = follow_up->places[OUTCOME_EVENT];
+    Period period;
+    TRY(place_moment(follow_up, OUTCOME_EVENT, span, &period));
+    if (happened == 1 && isnan(period.earliest))
+        return contradict(cleaning, OUTCOME_EVENT, place, "has the event, but no time for it");
+    double month = isnan(happened)          ? 0
+                   : isnan(period.earliest) ? cohort->month[last]
+                   : happened               ? middle_after(period, -INFINITY)
+                                            : period.latest;
+    for (int visit = cohort->offsets[subject]; visit <= last; visit++)
+        if (fabs(month - cohort->month[visit]) < (happened == 1 ? span.tolerance : slack_of(span)))
+            month = cohort->month[visit];
+    cohort->event[subject] = happened == 1;
+    cohort->event_month[subject] = (float)month;
+    for (int visit = cohort->offsets[subject]; visit <= last; visit++)
+        cohort->label[visit] = happened == 1 ? cohort->month[visit] >= cohort->event_month[subject]
+                               : happened == 0 && cohort->month[visit] <= cohort->event_month[subject] ? 0
+                                                                                                       : NO_LABEL;
+    if (cohort->label[last] == NO_LABEL)
+        changes_add(&cleaning->changes, CHANGE_UNKNOWN_STATUS, place, NULL);
+    return STATUS_OK;
+}
+
+// Whether a death can be as the table says. If not, it is refused or noted.
+static Status check_death(Cleaning *cleaning, Place place, Period period, VisitSpan span, const Cohort *cohort,
+                          bool *possible) {
+    int subject = cohort->subjects.count;
+    double last = cohort->month[cohort->visit_count - 1], latest = period.latest + slack_of(span);
+    *possible = false;
+    if (isnan(latest)) {
+        changes_add(&cleaning->changes, CHANGE_UNTIMED_DEATH, place, NULL);
+        return STATUS_OK;
+    }
+    if (latest < last)
+        return contradict(cleaning, OUTCOME_DEATH, place,
+                          SHORT_TEXT("died %.3g months before the visit at %s:%d", last - period.latest,
+                                     span.last->source->table->name, span.last->line));
+    if (cohort->event && cohort->event[subject] && latest < cohort->event_month[subject])
+        return contradict(
+            cleaning, OUTCOME_DEATH, place,
+            SHORT_TEXT("died %.3g months before their event", cohort->event_month[subject] - period.latest));
+    *possible = true;
+    return STATUS_OK;
+}
+
+static double months_deaths_are_known(const Cleaning *cleaning) {
+    return cleaning->settings->deaths_within > 0 ? cleaning->settings->deaths_within : cleaning->schema.deaths_within;
+}
+
+// Nobody is known to be alive after the tables' latest date.
+static double months_left_in_tables(const Cleaning *cleaning, VisitSpan span) {
+    if (span.last->date != NO_DATE)
+        return (cleaning->latest_date - span.last->date) / DAYS_PER_MONTH;
+    return INFINITY;
+}
+
+static Status finish_end(Cleaning *cleaning, const FollowUp *follow_up, VisitSpan span, Cohort *cohort) {
+    int subject = cohort->subjects.count;
+    double happened = cohort->died ? follow_up->stated.happened[OUTCOME_DEATH] : 0;
+    double last = cohort->month[cohort->visit_count - 1], within = cohort->died ? months_deaths_are_known(cleaning) : 0;
+    double alive = cohort->event && cohort->event[subject] ? fmax(last, cohort->event_month[subject]) : last;
+    Place place = follow_up->places[OUTCOME_DEATH];
+    Period period;
+    bool died = false;
+    TRY(place_moment(follow_up, OUTCOME_DEATH, span, &period));
+    if (happened == 1)
+        TRY(check_death(cleaning, place, period, span, cohort, &died));
+    bool timed = died || (happened == 0 && !isnan(period.latest));
+    if (!died && timed && period.latest + slack_of(span) < last)
+        changes_add(&cleaning->changes, CHANGE_EARLY_END, place, NULL);
+    if (isnan(happened) && !isnan(period.latest))
+        changes_add(&cleaning->changes, CHANGE_END_WITHOUT_STATUS, place, NULL);
+    double end = timed ? middle_after(period, alive) : alive;
+    if (within > 0 && happened == 0 && !timed)
+        end = fmin(last + fmin(within, months_left_in_tables(cleaning, span)), MAX_FOLLOW_UP_MONTHS);
+    if (within > 0 && end > fmax(last + within, alive)) {
+        if (died)
+            changes_add(&cleaning->changes, CHANGE_LATE_DEATH, place, NULL);
+        end = last + within;
+        died = false;
+    }
+    // Someone whose freedom from the event is known was alive then.
+    if (cohort->event && !died && within == 0)
+        end = fmax(end, cohort->event_month[subject]);
+    cohort->end[subject] = (float)fmax(end, alive);
+    if (cohort->event)
+        cohort->event_month[subject] = fminf(cohort->event_month[subject], cohort->end[subject]);
+    if (cohort->died)
+        cohort->died[subject] = died;
+    return STATUS_OK;
+}
+
+Status finish_follow_up(Cleaning *cleaning, const FollowUp *follow_up, VisitSpan span, Cohort *cohort) {
+    if (cohort->event)
+        TRY(finish_event(cleaning, follow_up, span, cohort));
+    return cohort->end ? finish_end(cleaning, follow_up, span, cohort) : STATUS_OK;
+}
+
+void note_follow_up(const Cleaning *cleaning, const Cohort *cohort) {
+    int deaths = 0, events = 0, prevalent = 0, followed[2] = {0}; // past their last visit: the living, and the dead
+    for (int subject = 0; subject < cohort->subjects.count; subject++) {
+        if (cohort->died) {
+            deaths += cohort->died[subject];
+            followed[cohort->died[subject]] += cohort->end[subject] > cohort->month[cohort->offsets[subject + 1] - 1];
+        }
+        if (cohort->event && cohort->event[subject]) {
+            events++;
+            prevalent += cohort->event_month[subject] <= 0;
+        }
+    }
+    if (cohort->event)
+        note("%d with the event, %d of them by their first visit", events, prevalent);
+    if (cohort->died)
+        note("%d died", deaths);
+    if (followed[1] && !followed[0] && deaths < cohort->subjects.count && months_deaths_are_known(cleaning) == 0)
+        note("only the dead are followed past their last visit, which overstates the risk of death; give the living an "
+             "end too, or say with --deaths-within how long after a visit a death would be known");
+}
