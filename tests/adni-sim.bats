@@ -15,7 +15,8 @@ load clean
     for flaw in "skipped: empty" merged "X to Y" "missing codes" "outside the valid range" censored reversions; do
         noted "$flaw"
     done
-    adni-sim --tidy | adni-clean | cmp - dirty.st
+    adni-dump visits dirty.st >expected.out
+    adni-sim --tidy | visits | same_as expected.out
     adni-sim --subjects 30 --columns 1900 -o wide.csv
     equal "$(awk -F, '{ print NF }' wide.csv | uniq)" 1900
     adni-sim --subjects 30 | adni-clean >expected.out

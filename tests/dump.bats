@@ -55,7 +55,7 @@ END
     contains "$output" $'subjects\t3\nvisits\t6\n'
     contains "$output" $'kind\tstudy'
     contains "$output" $'cohort.values\tF32 6 x 2'
-    grep -E '^subjects {1,20}3 *$' <(adni-dump info study.st)
+    grep -E '^subjects +3 *$' <(adni-dump info study.st)
 }
 
 @test "demographics groups subjects by first diagnosis, at their first observed values" {

@@ -34,6 +34,8 @@ static Status parse(Arena *arena, int argc, char **argv, Request *request) {
         {"deaths-within", OPTION_NUMBER, &settings->deaths_within, "MONTHS",
          "how long after a last visit a death would be known", .least = 1, .most = MAX_FOLLOW_UP_MONTHS},
         {"visit", OPTION_TEXT, &flags->visit, "COL", .help = "the visit's name, on which rows and tables are joined"},
+        {"group", OPTION_TEXT, &settings->group, "COL",
+         .help = "keep it for adni-split --group-by (default: the site)"},
         {"missing", OPTION_REPEAT, &flags->missing, "A,B,..",
          .help = "codes for a missing value; COL=CODE for one column's"},
         {"markers", OPTION_LIST, &flags->markers, "A,B,..",

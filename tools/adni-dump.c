@@ -3,10 +3,13 @@
 #include "report/describe.h"
 #include "report/listing.h"
 #include "stream/safetensors.h"
+#include "table/write.h"
 
-#define PARTS "info|visits|plan|model|demographics|missing"
+#include <math.h>
 
-typedef enum { PART_INFO, PART_VISITS, PART_PLAN, PART_MODEL, PART_DEMOGRAPHICS, PART_MISSING } Part;
+#define PARTS "info|visits|outcomes|plan|model|demographics|missing"
+
+typedef enum { PART_INFO, PART_VISITS, PART_OUTCOMES, PART_PLAN, PART_MODEL, PART_DEMOGRAPHICS, PART_MISSING } Part;
 
 enum { NOT_GIVEN = -1 };
 
@@ -45,6 +48,23 @@ static Status dump_visits(Stream *stream, const Flags *flags, Output *output) {
     return list_prepared_visits(&study, fold, output);
 }
 
+static Status list_outcomes(const Cohort *cohort, Output *output) {
+    fputs("subject,last_visit,end,died,event_time,event\n", output->file);
+    for (int subject = 0; subject < cohort->subjects.count; subject++) {
+        const float cells[] = {
+            cohort->month[cohort->offsets[subject + 1] - 1], cohort->end ? cohort->end[subject] : NAN,
+            cohort->died ? (float)cohort->died[subject] : NAN, cohort->event ? cohort->event_month[subject] : NAN,
+            cohort->event ? (float)cohort->event[subject] : NAN};
+        table_write_text(output->file, cohort->subjects.items[subject]);
+        for (int i = 0; i < COUNT_OF(cells); i++) {
+            putc(',', output->file);
+            table_write_number(output->file, cells[i]);
+        }
+        putc('\n', output->file);
+    }
+    return output_commit(output);
+}
+
 static Status dump_model(Stream *study, int fold, Output *output) {
     Stream *model = NULL;
     if (fold == NOT_GIVEN)
@@ -63,6 +83,9 @@ static Status dump_part(Stream *stream, Part part, const Flags *flags, Output *o
         return dump_visits(stream, flags, output);
     case PART_MODEL:
         return dump_model(stream, flags->fold, output);
+    case PART_OUTCOMES:
+        TRY(cohort_read(stream, &cohort));
+        return list_outcomes(&cohort, output);
     case PART_PLAN:
         TRY(cohort_read(stream, &cohort));
         TRY(plan_read(stream, &cohort, &plan));

@@ -34,8 +34,9 @@ static const struct {
     [CHANGE_EARLY_END] = {"changed", "last known alive before a visit", "end", "moved on to the last visit"},
     [CHANGE_END_WITHOUT_STATUS] = {"dropped", "an end, but not whether by death", "end",
                                    "not used, for want of whether it was a death"},
-    [CHANGE_UNKNOWN_STATUS] = {"emptied", "no status for the event, or visits after its censoring", "subject",
-                               "with visits left unlabelled: no status for the event, or censored before them"},
+    [CHANGE_EARLY_CENSORING] = {"changed", "censored before a visit", "censoring time", "moved on to the last visit"},
+    [CHANGE_UNKNOWN_STATUS] = {"emptied", "no status for the event", "subject",
+                               "left unlabelled: no status for the event"},
 };
 
 Changes changes_start(FILE *report) {

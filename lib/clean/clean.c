@@ -1,4 +1,3 @@
-#include "base/json.h"
 #include "clean/outcomes.h"
 
 static Status note_names(Arena *arena, const char *what, Names names) {
@@ -19,35 +18,6 @@ static Status note_cohort(Arena *arena, const Cohort *cohort) {
     return STATUS_OK;
 }
 
-// Empty rows are not counted, so that how a file was saved makes no difference to the study.
-static Status write_flow(const Cleaning *cleaning, Stream *study) {
-    const Flow *flow = &cleaning->flow;
-    const int64_t *rows = cleaning->changes.counts;
-    int64_t filtered = (int64_t)json_object_size(flow->filtered);
-    const struct {
-        const char *key;
-        int64_t count;
-    } counts[] = {
-        {"flow.rows.read", flow->rows},
-        {"flow.rows.unselected", rows[CHANGE_UNSELECTED]},
-        {"flow.rows.untimed", rows[CHANGE_UNTIMED]},
-        {"flow.rows.reversion", rows[CHANGE_REVERSION]},
-        {"flow.rows.reverted_subject", rows[CHANGE_REVERTED_SUBJECT]},
-        {"flow.rows.merged", rows[CHANGE_MERGED]},
-        {"flow.subjects.read", flow->subjects + filtered},
-        {"flow.subjects.unselected", flow->unselected + filtered},
-        {"flow.subjects.untimed", flow->untimed},
-        {"flow.subjects.reverted", flow->reverted},
-        {"flow.subjects.with_reversion", flow->with_reversion},
-    };
-    for (int i = 0; i < COUNT_OF(counts); i++)
-        TRY(stream_set_number(study, counts[i].key, (double)counts[i].count));
-    for (int i = 0; i < cleaning->source_count; i++)
-        if (invented_column(cleaning->sources[i].table) >= 0)
-            return stream_set_text(study, "cohort.invented", "1");
-    return STATUS_OK;
-}
-
 Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Stream *study) {
     if (settings->flags.died && !settings->flags.end)
         return FAIL(STATUS_USAGE, "--died needs --end COL too, for when");
@@ -57,6 +27,7 @@ Status clean_tables(Arena *arena, const Input *inputs, int input_count, const Cl
     *cleaning = (Cleaning){arena, settings, changes_start(settings->report), .source_count = input_count};
     ALLOC(arena, cleaning->sources, input_count);
     TRY(choose_layout(cleaning, inputs));
+    TRY(choose_group_column(cleaning));
     TRY(choose_variables(cleaning));
     TRY(read_records(cleaning));
     TRY(gather_visits(cleaning, &cohort));
@@ -68,5 +39,6 @@ Status clean_tables(Arena *arena, const Input *inputs, int input_count, const Cl
     TRY(note_cohort(arena, &cohort));
     note_follow_up(cleaning, &cohort);
     TRY(cohort_write(study, &cohort));
-    return write_flow(cleaning, study);
+    TRY(write_groups(cleaning, &cohort, study));
+    return write_provenance(cleaning, study);
 }

@@ -23,6 +23,7 @@ typedef struct {
     const char *encoding;     // NULL for UTF-8
     Names where, where_first; // COL=VALUE
     bool allow_absent;        // a level or a condition need not match any row
+    const char *group;        // a column; NULL for that of sites, if there is one
     Names ranges;             // MARKER=LOW:HIGH
     double deaths_within;     // overrules the schema's, unless 0
     Reversions reversions;

@@ -117,21 +117,20 @@ static Status finish_event(Cleaning *cleaning, const FollowUp *follow_up, VisitS
     TRY(place_moment(follow_up, OUTCOME_EVENT, span, &period));
     if (happened == 1 && isnan(period.earliest))
         return contradict(cleaning, OUTCOME_EVENT, place, "has the event, but no time for it");
-    double month = isnan(happened)          ? 0
-                   : isnan(period.earliest) ? cohort->month[last]
-                   : happened               ? middle_after(period, -INFINITY)
-                                            : period.latest;
+    double month = happened == 1 ? middle_after(period, -INFINITY) : 0;
+    if (happened == 0)
+        month = fmax(period.latest, cohort->month[last]);
+    if (happened == 0 && period.latest + slack_of(span) < cohort->month[last])
+        changes_add(&cleaning->changes, CHANGE_EARLY_CENSORING, place, NULL);
+    if (isnan(happened))
+        changes_add(&cleaning->changes, CHANGE_UNKNOWN_STATUS, place, NULL);
     for (int visit = cohort->offsets[subject]; visit <= last; visit++)
-        if (fabs(month - cohort->month[visit]) < (happened == 1 ? span.tolerance : slack_of(span)))
+        if (fabs(month - cohort->month[visit]) < span.tolerance)
             month = cohort->month[visit];
     cohort->event[subject] = happened == 1;
     cohort->event_month[subject] = (float)month;
     for (int visit = cohort->offsets[subject]; visit <= last; visit++)
-        cohort->label[visit] = happened == 1 ? cohort->month[visit] >= cohort->event_month[subject]
-                               : happened == 0 && cohort->month[visit] <= cohort->event_month[subject] ? 0
-                                                                                                       : NO_LABEL;
-    if (cohort->label[last] == NO_LABEL)
-        changes_add(&cleaning->changes, CHANGE_UNKNOWN_STATUS, place, NULL);
+        cohort->label[visit] = isnan(happened) ? NO_LABEL : happened == 1 && cohort->month[visit] >= (float)month;
     return STATUS_OK;
 }
 

@@ -204,6 +204,7 @@ static Status read_row(Reader *reader) {
     TRY(keep_subject(reader, &record));
     TRY(read_time_and_label(reader, &record));
     TRY(read_values(reader, &record));
+    TRY(read_group(reader->cleaning, &record));
     TRY(split_off_dated(reader, &record));
     TRY(read_outcomes(reader->cleaning, &reader->evidence, &record));
     return append(reader, &record);

@@ -17,15 +17,17 @@ typedef struct {
     Changes *changes;
     Binding *bindings; // [the schema's fields]
     bool has[FIELD_ROLE_COUNT];
-    bool timed;      // has a time, a date, or a date's parts
-    bool standing;   // its rows are no visits, and hold at all of their subject's
-    bool clocked;    // some date has a time of day
-    bool *at_visits; // [columns] whether a row with a time or a date has a value
+    bool timed;       // has a time, a date, or a date's parts
+    bool standing;    // its rows are no visits, and hold at all of their subject's
+    bool clocked;     // some date has a time of day
+    int group_column; // or -1
+    bool *at_visits;  // [columns] whether a row with a time or a date has a value
 } Source;
 
 // One row, as read.
 typedef struct {
     const char *subject, *visit; // the visit's name is empty if unknown
+    const char *group;           // or NULL
     const Source *source;
     int line;
     int32_t label;
@@ -79,6 +81,8 @@ typedef struct {
     int record_count;
     int32_t latest_date; // of any row, or NO_DATE
     Flow flow;
+    const char *group_column;    // or NULL
+    const char **subject_groups; // [subjects] NULL where unknown
 } Cleaning;
 
 #define NO_READINGS ((DateReadings){.day_first = NOT_A_DATE, .month_first = NOT_A_DATE})
@@ -155,5 +159,13 @@ bool describes_subject(const Cleaning *cleaning, Record *record, RecordRun timed
 void report_untimed_markers(Cleaning *cleaning, const Record *record);
 // For the subject being added to the cohort. `standing` is the value that holds at all their visits, or NaN.
 void finish_covariate(Cleaning *cleaning, Origin start, int column, double standing, const Cohort *cohort);
+
+Status choose_group_column(Cleaning *cleaning);
+Status read_group(const Cleaning *cleaning, Record *record);
+const char *first_group(RecordRun run);
+Status write_groups(const Cleaning *cleaning, const Cohort *cohort, Stream *study);
+
+// The flow of participants, the flags that stated the layout, and whether the cohort is invented.
+Status write_provenance(const Cleaning *cleaning, Stream *study);
 
 Status gather_visits(Cleaning *cleaning, Cohort *cohort);

@@ -41,7 +41,7 @@ static Status check_all_used(const Cleaning *cleaning) {
             TRY(require_anywhere(cleaning, field->columns.items[0]));
     for (int i = 0; cleaning->source_count > 1 && i < cleaning->source_count; i++) {
         const Source *source = &cleaning->sources[i];
-        bool used = false;
+        bool used = source->group_column >= 0;
         for (FieldRole role = FIELD_END; role < FIELD_ROLE_COUNT; role++)
             used |= source->has[role];
         if (!used)
@@ -90,7 +90,7 @@ Status note_unused_columns(const Cleaning *cleaning, const Source *source, const
     bool *used = NULL;
     ALLOC(cleaning->arena, used, table->header.count + 1);
     used++; // for column -1
-    used[invented_column(table)] = true;
+    used[invented_column(table)] = used[source->group_column] = true;
     for (const Field *field = cleaning->schema.fields; field < cleaning->schema.fields + cleaning->schema.field_count;
          field++) {
         const Binding *binding = &source->bindings[field - cleaning->schema.fields];

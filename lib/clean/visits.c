@@ -178,6 +178,7 @@ static Status add_subject(Cleaning *cleaning, Record *records, int count, Cohort
         timed++;
     VisitGatherer gatherer = {.cleaning = cleaning, .cohort = cohort, .baseline_months = NAN};
     int32_t birth = subject_birth(cleaning, records, count);
+    const char *group = first_group((RecordRun){records, count});
     FollowUp follow_up;
     TRY(gather_outcomes(cleaning, (RecordRun){records, count}, &follow_up));
     gatherer.standing = keep_standing(&gatherer, (RecordRun){records, timed}, records + timed, count - timed);
@@ -204,6 +205,8 @@ static Status add_subject(Cleaning *cleaning, Record *records, int count, Cohort
         VisitSpan span = {gatherer.origin, gatherer.last, same_visit_months(cleaning, gatherer.origin, gatherer.last)};
         TRY(finish_follow_up(cleaning, &follow_up, span, cohort));
         flow->with_reversion += gatherer.reverted && cleaning->settings->reversions == REVERSIONS_DROP_VISIT;
+        const char *own = first_group((RecordRun){gatherer.origin, timed - (int)(gatherer.origin - records)});
+        cleaning->subject_groups[cohort->subjects.count] = own ? own : group;
         cohort->subjects.items[cohort->subjects.count++] = records->subject;
         cohort->offsets[cohort->subjects.count] = cohort->visit_count;
     }
@@ -224,6 +227,7 @@ Status gather_visits(Cleaning *cleaning, Cohort *cohort) {
     ALLOC(cleaning->arena, cohort->date, count);
     ALLOC(cleaning->arena, cohort->label, count);
     ALLOC(cleaning->arena, cohort->values, (size_t)count * (size_t)column_count(&cohort->variables));
+    ALLOC(cleaning->arena, cleaning->subject_groups, count);
     TRY(allocate_follow_up(cleaning, cohort));
     if (count > 0)
         qsort(records, (size_t)count, sizeof *records, compare_subjects);

@@ -221,7 +221,8 @@ Status cohort_read(const Stream *stream, Cohort *cohort) {
 }
 
 void cohort_remove_annotations(Stream *stream) {
-    static const char *const PREFIXES[] = {"variables.range", "variables.irreversible", "cohort.invented", "flow."};
+    static const char *const PREFIXES[] = {
+        "variables.range", "variables.irreversible", "cohort.invented", "flow.", "origin.", "groups."};
     for (int i = 0; i < COUNT_OF(PREFIXES); i++)
         stream_remove(stream, PREFIXES[i]);
 }
