@@ -59,7 +59,7 @@ static Status settle(Arena *arena, const Flags *flags, SplitSettings *settings) 
 
 // What was fitted under another plan has seen the new plan's test subjects.
 static Status refuse_fitted(const Stream *study) {
-    const Names unfitted = {(const char *[]){"cohort", "variables", "plan"}, 3};
+    const Names unfitted = {(const char *[]){"cohort", "variables", "groups", "plan"}, 4};
     for (int i = 0; i < study->tensor_count; i++) {
         Names parts;
         TRY(names_split(study->arena, study->tensors[i].name, '.', &parts));

@@ -2,7 +2,9 @@
 #include "prepare/split.h"
 
 #include "base/portable.h"
+#include "base/unicode.h"
 #include "study/cutoff.h"
+#include "study/groups.h"
 #include "table/dates.h"
 
 #include <math.h>
@@ -92,6 +94,20 @@ static Status name_by_covariate(Arena *arena, const Cohort *cohort, const char *
     return STATUS_OK;
 }
 
+static Status name_by_column(Arena *arena, const Stream *study, const Cohort *cohort, const char *column,
+                             const char **names) {
+    Groups groups;
+    TRY(groups_read(study, cohort, &groups));
+    bool found = groups.column && text_same(groups.column, column, FORM_CASELESS);
+    for (int subject = 0; found && subject < cohort->subjects.count; subject++)
+        names[subject] = groups.of_subject[subject] < 0 ? NULL : groups.names.items[groups.of_subject[subject]];
+    TRY(found ? STATUS_OK : name_by_covariate(arena, cohort, column, names, &found));
+    if (!found)
+        return FAIL(STATUS_BAD_DATA, "%s: the study has no column %s to group by; keep it with adni-clean --group",
+                    study->source, column);
+    return STATUS_OK;
+}
+
 // The largest group left joins the smallest fold.
 static Status join_groups(Arena *arena, int32_t *group, int subjects, int groups, int folds) {
     int32_t *size = NULL, *fold_of = NULL, filled[MAX_FOLDS] = {0};
@@ -128,12 +144,9 @@ Status split_by_group(Arena *arena, const Stream *study, const Cohort *cohort, c
     int subjects = cohort->subjects.count;
     const char **names = NULL;
     int32_t *given = NULL;
-    bool found = false;
     Names groups;
     ALLOC(arena, names, subjects);
-    TRY(name_by_covariate(arena, cohort, column, names, &found));
-    if (!found)
-        return FAIL(STATUS_BAD_DATA, "%s: the study has no covariate %s to group by", study->source, column);
+    TRY(name_by_column(arena, study, cohort, column, names));
     TRY(number_names(arena, names, subjects, LEFT_OUT, &given, &groups));
     if (groups.count < max_int(2, settings->folds) || groups.count > MAX_FOLDS)
         return FAIL(STATUS_BAD_DATA, "%s: %s has %d values, and these folds need %d to %d", study->source, column,
