@@ -1,5 +1,6 @@
 load helpers
 load forecast
+load followed
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -103,4 +104,51 @@ unmoved() {
         equal "$(wc -l <one.csv)" 10
         grep -E '^(subject|17),' all.csv | same_as one.csv
     done
+}
+
+# sealed SPLIT_FLAGS FILL_FLAGS TRAIN_FLAGS..: fold 0's test subjects get other visits after month 18, and other ends.
+sealed() {
+    local split fill table
+    read -ra split <<<"$1"
+    read -ra fill <<<"$2"
+    followed_table 90 | awk -F, -v OFS=, 'NR > 1 && NR % 3 == 0 { $4 = "" } 1' >a.csv
+    followed_study a.csv | adni-split "${split[@]}" | adni-dump plan >plan.csv
+    awk -F, -v OFS=, 'NR == FNR { if ($2 == 0 && $3 == "test") tested[$1]; next }
+        $1 in tested && $6 > 18 {
+            $6 = 19 + $1 * 7 % 60; $7 = !$7
+            if ($2 > 18) { $2 += $1 % 3; $3 = $1 % 2 ? "AD" : ""; $4 = FNR % 9 }
+            if ($2 > $6) next
+        } 1' plan.csv a.csv >b.csv
+    for table in a b; do
+        followed_study $table.csv | adni-split "${split[@]}" | adni-norm | adni-fill "${fill[@]}" |
+            ern-train --fold 0 "${TINY[@]}" "${@:3}" -o $table.st
+        adni-dump model $table.st -o $table.ern
+        if [[ $1 != *convert* ]]; then
+            ern-predict --at 6,30 --format csv $table.st | awk -F, 'NR == 1 || $NF <= 18' >$table.out
+        else
+            ern-predict $table.st | tensor forecast.outlook.probability >$table.out
+        fi
+    done 2>/dev/null
+    run -1 cmp -s a.st b.st
+    cmp a.ern b.ern
+    between "$(wc -l <a.out)" 10 1000
+    same_as a.out <b.out
+}
+
+@test "later visits, ends and deaths change neither the model nor a forecast from an earlier landmark" {
+    sealed "--folds 3 --landmark each" "--epochs 2"
+    sealed "--folds 3 --landmark 0,18,36" "--method forward"
+    sealed "--group-by site --landmark each" "--method forward"
+    seq 90 | awk 'BEGIN { print "subject,fold" } { print $1 "," ($1 % 4 ? "rest" : "first") }' >named.csv
+    sealed "--plan named.csv --landmark 0" "--method forward"
+}
+
+@test "nor do they under the fillings that look ahead" {
+    sealed "--folds 3 --landmark each" "--preset paper" --preset paper --step 6
+    sealed "--folds 3 --landmark 0,18,36" "--method linear" --preset minimalrnn --step 6
+}
+
+@test "nor do they reach the converter task's weights for censoring" {
+    sealed "--task convert --landmark 18 --group-by site" "--method forward" --preset focal
+    sealed "--task convert --landmark 18 --group-by site" "--method forward"
 }
