@@ -24,7 +24,7 @@ planned() {
     awk -F, 'NR > 1 && $2 < $6 { print $1 "," $2 "," $2 + 1.5 ",1.5" }' "$TABLE" >expected.out
     ern-predict --at 1.5 --format csv trained.st -o at.csv
     pick subject landmark month horizon <at.csv | tail -n +2 | same_as expected.out
-    equal "$(pick subject fold <at.csv | sort -u | wc -l)" "$(pick subject <at.csv | sort -u | wc -l)"
+    equal "$(pick subject fold <at.csv | sort -u | cut -d, -f1 | uniq -d | wc -l)" 0
     awk -F, 'NR > 1 { for (i = 0; i < seen[$1]; i++) print $1 "," 12 * i "," $2 "," $3; seen[$1]++ }' "$TABLE" |
         sort >expected.out
     ern-predict --format csv trained.st | pick subject landmark month truth | tail -n +2 | sort | same_as expected.out
@@ -156,4 +156,15 @@ planned() {
         awk '$1 > 0 { all += $1; n++ } $2 == "converter" { some += $1; k++ } END { printf "%.4f %.4f\n", some / all, k / n }')
     equal "$weighted" "$expected"
     between "$plain" "$(plus "$expected" 0.02)" 1
+}
+
+@test "a converter model is calibrated to the weighted share" {
+    followed_table 1500 >table.csv
+    followed_study table.csv | adni-split --task convert --landmark 0 --window 48 --deploy -o plan.st
+    adni-norm plan.st | adni-fill --method forward | ern-train --preset focal "${TINY[@]}" -o trained.st
+    awk -F, 'NR == 1 || $2 == 0' table.csv | followed_study | ern-predict -m trained.st --format csv -o new.csv
+    gap=$(paste <(tensor plan.weight <plan.st) <(pick p_converter <new.csv | tail -n +2) \
+        <(adni-dump plan plan.st | pick role outcome | tail -n +2) |
+        awk '$3 ~ /^validation/ { all += $1; gap += $1 * ($2 - ($3 ~ /converter/)) } END { printf "%.4f", gap / all }')
+    between "$gap" -0.002 0.002
 }
