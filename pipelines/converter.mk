@@ -12,6 +12,7 @@ WINDOW = 36
 SPLIT = --task convert --landmark $(LANDMARK) --window $(WINDOW)
 QUICK_TRAIN = --epochs 20
 FILLING = default
+FILL_default = --method model
 
 TABLE_scores = $(addprefix --against ,$(filter focal,$(MODELS))) --bootstrap $(BOOTSTRAP)
 

@@ -100,3 +100,30 @@ scores_of() {
     refuses 2 "--cost" adni-fill --cost 1
     equal "$(adni-fill --help | grep -oE -- '--(step|calibrate|hidden)')" --hidden
 }
+
+@test "the default's networks are trained only for what reads them, and give the same values" {
+    tidy_table 60 | tidy_study | adni-split --folds 2 | adni-norm -o normal.st
+    adni-fill --seed 3 normal.st -o deferred.st
+    adni-fill --seed 3 --method model normal.st -o filled.st
+    networks() { adni-dump info "$@" | awk '/^filler.*settings|^fill.values/ { n++ } END { print n + 0 }'; }
+    equal "$(networks filled.st) $(networks deferred.st) $(ern-train --preset constant deferred.st | networks)" "3 0 0"
+    adni-dump visits --fold 1 filled.st >expected.csv
+    adni-dump visits --fold 1 deferred.st | same_as expected.csv
+    for preset in svm "paper --step 12 --epochs 2 --hidden 4"; do
+        # shellcheck disable=SC2086
+        forecasts() { ern-train --preset $preset "$@" | ern-predict --format csv; }
+        forecasts filled.st >expected.csv
+        forecasts deferred.st | same_as expected.csv
+        ern-train --preset constant deferred.st | forecasts | same_as expected.csv
+    done
+}
+
+@test "a model that was trained without a filling network fills forward" {
+    tidy_table 60 | tidy_study -o cohort.st
+    filled() {
+        adni-split --deploy cohort.st | adni-norm | adni-fill "$@" | ern-train --preset constant | adni-dump model -o m.ern
+        adni-fill -m m.ern cohort.st | adni-dump visits
+    }
+    filled --method forward >expected.csv
+    filled | same_as expected.csv
+}

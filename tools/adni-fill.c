@@ -13,7 +13,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     int method = NOT_GIVEN, preset = NOT_GIVEN, seed = 0;
     FillSettings settings = {0};
     const Option options[] = {
-        {"method", OPTION_CHOICE, &method, "model|forward|linear", .help = "how cells are filled (default model)"},
+        {"method", OPTION_CHOICE, &method, "model|forward|linear",
+         .help = "how cells are filled (default model, once they are needed)"},
         {"preset", OPTION_CHOICE, &preset, "paper", .help = "fill first visits only, as the paper does"},
         {"model", OPTION_TEXT, &model_path, "MODEL", "use this model's statistics and filler", .letter = 'm'},
         output_option(&path),
@@ -47,7 +48,8 @@ static Status run(Arena *arena, int argc, char **argv) {
         Progress progress = {.save_every = INFINITY, .time_limit = INFINITY};
         settings.callback = supervise_from_terminal(&progress, NULL);
         TRY(study_use_scaling(&study, settings.method == FILL_PAPER ? SCALING_PLAIN : SCALING_ROBUST));
-        TRY(fill_study(arena, &study, &settings));
+        bool deferred = method == NOT_GIVEN && preset == NOT_GIVEN && given.count == 0;
+        TRY(deferred ? fill_defer(&study, settings.seed) : fill_study(arena, &study, &settings));
     }
     return stream_write(study.stream, output);
 }

@@ -58,7 +58,7 @@ static Status run(Arena *arena, int argc, char **argv) {
         TRY(checkpoint_lock(arena, checkpoint));
     TRY(stream_open_output(arena, path, &output));
     TRY(study_load(arena, operands.items[0], STAGE_FILLED, &study));
-    TRY(fill_rescale(arena, &study, (Scaling)experiment.preset.components->scaling, experiment.hardware));
+    TRY(fill_for_preset(arena, &study, &experiment.preset, experiment.hardware));
     for (int c = 0; c < experiment.preset.count; c++)
         experiment.preset.components[c].scaling = (int)scaling_in_use(study.stream);
     TRY(experiment_run(arena, &study, &experiment));

@@ -6,6 +6,9 @@
 
 Status imputer_read(const Stream *stream, int fold, const Variables *variables, Imputer *imputer) {
     TRY(imputed_read_method(stream, &imputer->method));
+    // A model that reads no filled values was trained with no filling network.
+    if (imputer->method == FILL_NONE)
+        imputer->method = FILL_FORWARD;
     if (imputer->method != FILL_MODEL)
         return STATUS_OK;
     TRY(ensemble_read(stream, "filler", fold, variables, &imputer->network));
@@ -36,6 +39,7 @@ static Status impute_by_network(const Ensemble *network, View *view, Hardware ha
 
 Status imputer_apply(const Imputer *imputer, View *view, Hardware hardware) {
     view->filling = imputer->method;
+    copy_observed(view);
     if (imputer->method == FILL_PAPER)
         impute_first_visit(view);
     else if (imputer->method == FILL_LINEAR)

@@ -38,15 +38,21 @@ static Status fill_fold(const Study *study, int fold, const Imputer *imputer, Ha
     return fill_subjects(study, fold, PURPOSE_TEST, imputer, hardware, imputed);
 }
 
-Status fill_study(Arena *arena, const Study *study, const FillSettings *settings) {
+static Status refuse_borrowed(const Study *study) {
     if (stream_text(study->stream, "fill.borrowed"))
         return FAIL(STATUS_BAD_DATA, "%s: has a model's statistics; run adni-norm first", study->stream->source);
+    return STATUS_OK;
+}
+
+// The folds from `first` to before `end`.
+static Status fill_folds(Arena *arena, const Study *study, const FillSettings *settings, int first, int end) {
+    TRY(refuse_borrowed(study));
     int folds = study->plan.folds;
     Preset network = settings->network;
     network.components->scaling = (int)scaling_in_use(study->stream);
     Fitting *fittings = NULL;
     ALLOC(arena, fittings, folds);
-    for (int fold = 0; settings->method == FILL_MODEL && fold < folds; fold++) {
+    for (int fold = first; settings->method == FILL_MODEL && fold < end; fold++) {
         fittings[fold] = (Fitting){fold, .key = random_key(random_key(settings->seed, DRAW_FILLERS), (uint64_t)fold),
                                    .purpose = PURPOSE_FIT};
         TRY(ensemble_create(arena, &network, &study->cohort.variables, &fittings[fold].ensemble));
@@ -54,12 +60,12 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
     }
     study_truncate(study->stream, STAGE_NORMALISED);
     if (settings->method == FILL_MODEL) {
-        TRY(fit_all(arena, study, fittings, folds, settings->hardware, &settings->callback));
+        TRY(fit_all(arena, study, fittings + first, end - first, settings->hardware, &settings->callback));
         TRY(stream_set_number(study->stream, "fill.seed", (double)settings->seed));
     }
     ImputedValues imputed;
     TRY(imputed_allocate(arena, &study->cohort, folds, settings->method, &imputed));
-    for (int fold = 0; fold < folds; fold++) {
+    for (int fold = first; fold < end; fold++) {
         Imputer imputer = {settings->method, fittings[fold].ensemble};
         if (fittings[fold].diverged)
             return diverged_failure(&fittings[fold]);
@@ -70,26 +76,60 @@ Status fill_study(Arena *arena, const Study *study, const FillSettings *settings
     return imputed_write(study->stream, &study->cohort, folds, &imputed);
 }
 
-Status fill_rescale(Arena *arena, Study *study, Scaling scaling, Hardware hardware) {
-    bool agree = true;
-    if (scaling != scaling_in_use(study->stream))
-        TRY(study_scalings_agree(study, &agree));
-    TRY(study_use_scaling(study, scaling));
-    if (agree)
-        return STATUS_OK;
+Status fill_study(Arena *arena, const Study *study, const FillSettings *settings) {
+    return fill_folds(arena, study, settings, 0, study->plan.folds);
+}
+
+Status fill_defer(const Study *study, uint64_t seed) {
+    TRY(refuse_borrowed(study));
+    study_truncate(study->stream, STAGE_NORMALISED);
+    TRY(stream_set_number(study->stream, "fill.seed", (double)seed));
+    return imputed_write_method(study->stream, FILL_NONE);
+}
+
+// By the method, settings and seed that the study records.
+static Status fill_as_recorded(Arena *arena, Study *study, int first, int end, Hardware hardware) {
     Imputer imputer = {0};
     double seed = 0;
     TRY(imputer_read(study->stream, 0, &study->cohort.variables, &imputer));
     FillSettings settings = {imputer.method, .hardware = hardware};
-    if (imputer.method == FILL_MODEL) {
-        TRY(stream_number(study->stream, "fill.seed", 0, INT32_MAX, &seed));
+    if (study->imputed.method == FILL_NONE) {
+        settings.method = FILL_MODEL;
+        TRY(preset_find(FILLER_PRESET, &settings.network));
+    } else if (imputer.method == FILL_MODEL) {
         settings.network = (Preset){1, {*imputer.network.settings}};
-        settings.seed = (uint64_t)seed;
         note("this preset scales the study otherwise, so its filling networks are trained again");
     }
+    if (settings.method == FILL_MODEL)
+        TRY(stream_number(study->stream, "fill.seed", 0, INT32_MAX, &seed));
+    settings.seed = (uint64_t)seed;
     study->imputed = (ImputedValues){0};
-    TRY(fill_study(arena, study, &settings));
+    TRY(fill_folds(arena, study, &settings, first, end));
     return imputed_read(study->stream, &study->cohort, study->plan.folds, &study->imputed);
+}
+
+Status fill_deferred_fold(Arena *arena, Study *study, int fold, Hardware hardware) {
+    return study->imputed.method == FILL_NONE ? fill_as_recorded(arena, study, fold, fold + 1, hardware) : STATUS_OK;
+}
+
+static Status reads_imputed(const Preset *preset, const Variables *variables, bool *reads) {
+    SCOPED_ARENA(scratch);
+    Ensemble ensemble;
+    TRY(ensemble_create(&scratch, preset, variables, &ensemble));
+    for (int c = 0; c < ensemble.count; c++)
+        *reads |= ensemble.components[c].traits.reads_imputed;
+    return STATUS_OK;
+}
+
+Status fill_for_preset(Arena *arena, Study *study, const Preset *preset, Hardware hardware) {
+    Scaling scaling = (Scaling)preset->components->scaling;
+    bool deferred = study->imputed.method == FILL_NONE, due = false, agree = true;
+    if (deferred)
+        TRY(reads_imputed(preset, &study->cohort.variables, &due));
+    else if (scaling != scaling_in_use(study->stream))
+        TRY(study_scalings_agree(study, &agree));
+    TRY(study_use_scaling(study, scaling));
+    return due || !agree ? fill_as_recorded(arena, study, 0, study->plan.folds, hardware) : STATUS_OK;
 }
 
 // The model's statistics under the study's columns; those that the model does not know, or divides otherwise, are

@@ -14,8 +14,15 @@ typedef struct {
 
 Status fill_study(Arena *arena, const Study *study, const FillSettings *settings);
 
-// Puts a filled study into a scaling. Where that changes a value, it is filled again in the way that it was.
-Status fill_rescale(Arena *arena, Study *study, Scaling scaling, Hardware hardware);
+// Records only the seed of the default filling network, which is trained when something would read its values.
+Status fill_defer(const Study *study, uint64_t seed);
+
+// Gives one fold of a filled study its values, if they were deferred. The study is then for reading only.
+Status fill_deferred_fold(Arena *arena, Study *study, int fold, Hardware hardware);
+
+// Puts a filled study into the preset's scaling, with the values that the preset reads. Where the scaling changes a
+// value, it is filled again in the way that it was.
+Status fill_for_preset(Arena *arena, Study *study, const Preset *preset, Hardware hardware);
 
 // With a model's statistics and imputer, which replace any that the study has.
 Status fill_study_by_model(Arena *arena, const Study *study, const Model *model, Hardware hardware);

@@ -37,7 +37,7 @@ Status list_prepared_visits(const Study *study, int fold, Output *output) {
     SCOPED_ARENA(scratch);
     View view;
     TRY(study_view(&scratch, study, fold, PURPOSE_FUTURE, &view));
-    for (int row = 0; row < view.row_count; row++)
+    for (int row = 0; view.filling != FILL_NONE && row < view.row_count; row++)
         memcpy(view_values(&view, row), view_filled(&view, row) + view.variables->classes.count,
                (size_t)view.variables->markers.count * sizeof(float));
     return list_visits(&study->cohort, view.values, output);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const char *METHOD_NAMES[] = {"model", "forward", "linear", "paper"};
+static const char *METHOD_NAMES[] = {"model", "forward", "linear", "paper", "deferred"};
 
 static int filled_rows(const Cohort *cohort, FillMethod method) {
     return method == FILL_PAPER ? cohort->subjects.count : cohort->visit_count;
@@ -28,8 +28,12 @@ Status imputed_allocate(Arena *arena, const Cohort *cohort, int folds, FillMetho
     return STATUS_OK;
 }
 
+Status imputed_write_method(Stream *stream, FillMethod method) {
+    return stream_set_text(stream, "fill.method", METHOD_NAMES[method]);
+}
+
 Status imputed_write(Stream *stream, const Cohort *cohort, int folds, const ImputedValues *imputed) {
-    TRY(stream_set_text(stream, "fill.method", METHOD_NAMES[imputed->method]));
+    TRY(imputed_write_method(stream, imputed->method));
     return stream_put(stream, "fill.values", TYPE_F32, SHAPE(folds, imputed->rows, filled_width(&cohort->variables)),
                       imputed->values);
 }
@@ -46,7 +50,10 @@ Status imputed_read_method(const Stream *stream, FillMethod *method) {
 }
 
 Status imputed_read(const Stream *stream, const Cohort *cohort, int folds, ImputedValues *imputed) {
+    *imputed = (ImputedValues){0};
     TRY(imputed_read_method(stream, &imputed->method));
+    if (imputed->method == FILL_NONE)
+        return STATUS_OK;
     imputed->rows = filled_rows(cohort, imputed->method);
     TRY(stream_get(stream, "fill.values", TYPE_F32, SHAPE(folds, imputed->rows, filled_width(&cohort->variables)),
                    &imputed->values));

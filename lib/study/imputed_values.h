@@ -3,6 +3,7 @@
 
 #include "study/cohort.h"
 
+// A study with FILL_NONE has no values yet: its filling by a model is deferred until something would read them.
 typedef enum { FILL_MODEL, FILL_FORWARD, FILL_LINEAR, FILL_PAPER, FILL_NONE } FillMethod;
 
 typedef struct {
@@ -26,5 +27,6 @@ float *imputed_row(const ImputedValues *imputed, const Cohort *cohort, int fold,
 
 Status imputed_allocate(Arena *arena, const Cohort *cohort, int folds, FillMethod method, ImputedValues *imputed);
 Status imputed_write(Stream *stream, const Cohort *cohort, int folds, const ImputedValues *imputed);
+Status imputed_write_method(Stream *stream, FillMethod method);
 Status imputed_read(const Stream *stream, const Cohort *cohort, int folds, ImputedValues *imputed);
 Status imputed_read_method(const Stream *stream, FillMethod *method);

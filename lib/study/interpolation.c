@@ -7,9 +7,13 @@ static float training_mean(const View *view, int input) {
 }
 
 void copy_observed(View *view) {
+    int width = filled_width(view->variables);
     for (int subject = 0; subject < view->subject_count; subject++)
-        for (int row = view->offsets[subject]; row < view->offsets[subject] + view->inputs[subject]; row++)
+        for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++) {
             view_observed(view, row, view_filled(view, row));
+            for (int j = 0; row >= view->offsets[subject] + view->inputs[subject] && j < width; j++)
+                view_filled(view, row)[j] = NAN;
+        }
 }
 
 void carry_forward(View *view) {

@@ -1,9 +1,9 @@
-// The rules that fill a view's inputs without a network. Each reads and writes input rows only.
+// The rules that fill a view's inputs without a network. Each reads input rows only.
 #pragma once
 
 #include "study/view.h"
 
-// Sets the inputs to what was observed.
+// Sets the inputs to what was observed, and the other rows to NaN.
 void copy_observed(View *view);
 
 // Each missing input takes the row before's, starting from the training mean and class priors.

@@ -45,10 +45,13 @@ static void convert_values(const View *view, const float *raw, float *latest, in
         float value = divisor < 0 ? raw[column] : raw[column] / latest[divisor];
         if (view->statistics.mean) {
             value = (value - view->statistics.mean[column]) / view->statistics.sd[column];
-            view_wild(view, row)[column] = fabsf(value) > view->statistics.fence[column];
+            if (fabsf(value) > view->statistics.fence[column]) {
+                view_wild(view, row)[column] = true;
+                value = NAN;
+            }
             value = fabsf(value) > LARGEST_Z_SCORE ? copysignf(LARGEST_Z_SCORE, value) : value;
         }
-        view_values(view, row)[column] = view_wild(view, row)[column] ? NAN : value;
+        view_values(view, row)[column] = value;
     }
 }
 
@@ -72,8 +75,10 @@ static void copy_subject(const Study *study, int fold, Purpose purpose, int inde
             convert_values(view, cohort->values + (ptrdiff_t)visit * columns, latest, row);
         for (int column = 0; !is_seen && column < columns; column++)
             view_values(view, row)[column] = NAN;
-        const float *imputed =
-            study->imputed.values ? imputed_row(&study->imputed, cohort, fold, subject, visit) : NULL;
+        // Pages that are never written take no memory.
+        if (view->filling == FILL_NONE)
+            continue;
+        const float *imputed = imputed_row(&study->imputed, cohort, fold, subject, visit);
         float *filled = view_filled(view, row);
         view_observed(view, row, filled);
         for (int j = 0; j < width; j++)

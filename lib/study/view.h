@@ -28,7 +28,7 @@ typedef struct {
     float *month;     // [rows]
     int32_t *label;   // [rows]
     float *values;    // [rows, columns] volumes over ICV, all z-scored once there are statistics; NaN if not observed
-    float *filled;    // [rows, filled_width] of input rows: observed or filled, else NaN
+    float *filled;    // [rows, filled_width] of input rows: observed or filled, else NaN. Not set for FILL_NONE
     bool *wild;       // [rows, columns] observed past the fence, and so NaN among the values
     // [subjects] as in the cohort, and NULL for PURPOSE_TEST and PURPOSE_FUTURE, so that they cannot be inputs.
     float *end, *event_month;
