@@ -67,6 +67,47 @@ END
     contains "$(adni-dump demographics study.st | tr -s ' ')" "age 75.0 ± 7.1 NA 90.0 80.0 ± 10.0"
 }
 
+@test "categories are shown as n (%)" {
+    printf '%s\n' subject,month,label,score,age 1,0,CN,1,0 2,0,CN,0,2 3,0,CN,1,2 4,0,CN,1,1 | small_study -o study.st
+    run -0 adni-dump demographics --format markdown study.st
+    contains "$(tr -s ' ' <<<"$output")" "| age=2 | 2 (50.0%) |"
+    contains "$(tr -s ' ' <<<"$output")" "| score | 3 (75.0%) |"
+}
+
+@test "flow counts who was left out, who lost a reversion, and who was tested" {
+    { small_table 40 && printf '%s\n' 41,,CN,1,1 42,0,AD,1,1 42,12,CN,1,1; } |
+        small_study --irreversible AD | adni-split --folds 2 -o planned.st
+    run -0 adni-dump flow --format tsv planned.st
+    contains "$output" $'in the tables\t42\t'
+    contains "$output" $'no visit with a time\t1\t'
+    contains "$output" $'in the cohort\t41\t'"$(adni-dump visits planned.st | tail -n +2 | wc -l)"
+    contains "$output" $'lost visits to a reversion\t1\t1\n'
+    contains "$output" $'trained without them\t'"$(adni-dump plan planned.st | grep -c ,test,)"
+}
+
+@test "cohorts sets the parts of several studies side by side" {
+    small_table 40 | small_study | adni-split -o development.st
+    small_table 20 | small_study | adni-split --external -o external.st
+    run -0 adni-dump cohorts --format tsv development.st external.st
+    contains "$output" $'age\tdevelopment (held out)\t'"$(adni-dump plan development.st | grep -c ,test,)"
+    contains "$output" $'age\texternal\t'"$(adni-dump plan external.st | grep -c ,test,)"
+    refuses 2 "unexpected argument" adni-dump info development.st external.st
+}
+
+@test "each tool records the flags that shaped its result, and no path" {
+    small_table 40 | small_study -o study.st
+    adni-split --folds 2 study.st | adni-dump plan -o secret.csv
+    adni-split --plan secret.csv --seed 0 study.st | adni-norm | adni-fill --method forward -o filled.st
+    ern-train --epochs 1 --name "it's" --threads 1 --fold 0 --checkpoint secret filled.st | ern-predict -o secret.st
+    run -0 adni-dump info --format json secret.st
+    for flags in "--plan FILE" "--method forward" "--name 'it'\\\\''s' --epochs 1"; do
+        contains "$output" "\"$flags\""
+    done
+    run ! grep -a secret secret.st
+    adni-norm secret.st -o again.st
+    run ! grep -a origin.train again.st
+}
+
 @test "missing counts visits and subjects without each variable" {
     run -0 adni-dump missing --format tsv study.st
     contains "$output" $'label\t5\t1\t16.66666667\t0\tNA\tNA\n'

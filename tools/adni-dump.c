@@ -6,11 +6,22 @@
 #include "stream/safetensors.h"
 #include "table/write.h"
 
+#include <limits.h>
 #include <math.h>
 
-#define PARTS "info|visits|outcomes|plan|model|demographics|missing"
+#define PARTS "info|visits|outcomes|plan|model|demographics|missing|flow|cohorts"
 
-typedef enum { PART_INFO, PART_VISITS, PART_OUTCOMES, PART_PLAN, PART_MODEL, PART_DEMOGRAPHICS, PART_MISSING } Part;
+typedef enum {
+    PART_INFO,
+    PART_VISITS,
+    PART_OUTCOMES,
+    PART_PLAN,
+    PART_MODEL,
+    PART_DEMOGRAPHICS,
+    PART_MISSING,
+    PART_FLOW,
+    PART_COHORTS,
+} Part;
 
 enum { NOT_GIVEN = -1 };
 
@@ -28,7 +39,7 @@ static Status choose_part(Arena *arena, const char *word, const Flags *flags, Pa
     if (found < 0)
         return FAIL(STATUS_USAGE, "the first argument names a part, one of " PARTS " (see --help)");
     *part = (Part)found;
-    if (flags->format != NOT_GIVEN && *part != PART_INFO && *part != PART_DEMOGRAPHICS && *part != PART_MISSING)
+    if (flags->format != NOT_GIVEN && *part != PART_INFO && *part < PART_DEMOGRAPHICS)
         return FAIL(STATUS_USAGE, "%s has one format only; leave out --format", word);
     if (flags->fold != NOT_GIVEN && (flags->raw || (*part != PART_VISITS && *part != PART_MODEL)))
         return FAIL(STATUS_USAGE, "--fold goes with model, or with visits that are not --raw");
@@ -78,7 +89,7 @@ static Status dump_model(Stream *study, int fold, Output *output) {
 }
 
 static Status dump_part(Stream *stream, Part part, const Flags *flags, Output *output) {
-    SheetFormat format = flags->format == NOT_GIVEN ? FORMAT_TEXT : (SheetFormat)flags->format;
+    SheetFormat format = (SheetFormat)flags->format;
     Cohort cohort;
     Plan plan;
     Sheet sheet;
@@ -101,7 +112,7 @@ static Status dump_part(Stream *stream, Part part, const Flags *flags, Output *o
         TRY(cohort_read(stream, &cohort));
         TRY(describe_demographics(stream->arena, &cohort, format, &sheet));
         break;
-    case PART_MISSING:
+    default:
         TRY(cohort_read(stream, &cohort));
         TRY(describe_missing(stream->arena, &cohort, &sheet));
         break;
@@ -112,21 +123,32 @@ static Status dump_part(Stream *stream, Part part, const Flags *flags, Output *o
 static Status dump(Arena *arena, int argc, char **argv) {
     Flags flags = {.format = NOT_GIVEN, .fold = NOT_GIVEN, .hardware.device = DEVICE_CPU};
     const Option options[] = {
-        {"format", OPTION_CHOICE, &flags.format, SHEET_FORMATS, .help = "of info, demographics and missing"},
+        {"format", OPTION_CHOICE, &flags.format, SHEET_FORMATS,
+         .help = "of info, and of the tables from demographics on"},
         {"fold", OPTION_INTEGER, &flags.fold, "K", "which fold's model or visits, from 0", .most = MAX_FOLDS - 1},
         {"raw", OPTION_FLAG, &flags.raw, .help = "visits as cleaned, even after adni-norm"},
         output_option(&flags.output),
         threads_option(&flags.hardware.threads),
     };
-    const Command command = {PARTS " [FILE]", "Show or extract a part of a stream.", options, COUNT_OF(options), 2};
+    const Command command = {PARTS " [FILE]..", "Show or extract a part of a stream.", options, COUNT_OF(options),
+                             INT_MAX};
     Names operands;
     Part part = PART_INFO;
     TRY(options_parse(arena, &command, argc, argv, &operands));
     TRY(choose_part(arena, operands.items[0], &flags, &part));
+    flags.format = flags.format == NOT_GIVEN ? FORMAT_TEXT : flags.format;
+    if (part < PART_FLOW && operands.count > 2)
+        return FAIL(STATUS_USAGE, "unexpected argument \"%s\" (see --help)", operands.items[2]);
 
     Output *output = NULL;
     Stream *stream = NULL;
     TRY((part == PART_MODEL ? stream_open_output : output_open)(arena, flags.output, &output));
+    if (part >= PART_FLOW) {
+        Sheet sheet;
+        TRY(describe_studies(arena, (Names){operands.items + 1, operands.count - 1}, part == PART_FLOW,
+                             format_is_for_people((SheetFormat)flags.format), &sheet));
+        return sheet_write(&sheet, (SheetFormat)flags.format, output);
+    }
     TRY(stream_load(arena, operands.items[1], part == PART_INFO ? NULL : "study", &stream));
     return dump_part(stream, part, &flags, output);
 }

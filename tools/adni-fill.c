@@ -51,6 +51,7 @@ static Status run(Arena *arena, int argc, char **argv) {
         bool deferred = method == NOT_GIVEN && preset == NOT_GIVEN && given.count == 0;
         TRY(deferred ? fill_defer(&study, settings.seed) : fill_study(arena, &study, &settings));
     }
+    TRY(options_record(study.stream, "origin.fill"));
     return stream_write(study.stream, output);
 }
 

@@ -25,6 +25,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     if (study.plan.folds == 0)
         TRY(hold_out(arena, &study, seed));
     TRY(normalise_study(&study));
+    TRY(options_record(study.stream, "origin.norm"));
     return stream_write(study.stream, output);
 }
 

@@ -116,6 +116,7 @@ static Status split(Arena *arena, int argc, char **argv) {
         TRY(split_by_date(arena, flags.test_from, &cohort, &settings));
     TRY(split_plan(arena, &cohort, &settings, &plan));
     TRY(plan_write(study, &cohort, &plan));
+    TRY(options_record(study, "origin.split"));
     return stream_write(study, output);
 }
 

@@ -63,6 +63,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     }
     if (shape.months && (predictor.tests || predictor.models->task.task == TASK_CONVERT))
         note("--months is ignored, since the study's plan or task says what is forecast");
+    TRY(options_record(stream, "origin.predict"));
     return forecasts_emit(arena, &predictor, &shape, output);
 }
 

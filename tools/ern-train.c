@@ -21,15 +21,16 @@ static Status run(Arena *arena, int argc, char **argv) {
         {"preset", OPTION_TEXT, &preset, presets,
          .help = "the method and its settings, which flags then change; A+B averages two"},
         {"name", OPTION_TEXT, &experiment.name, "NAME", .help = "what scores call the model (default the preset)"},
-        {"fold", OPTION_INTEGER, &experiment.fold, "K", "train only this fold, from 0", .most = MAX_FOLDS - 1},
+        {"fold", OPTION_INTEGER, &experiment.fold, "K", "train only this fold, from 0", .most = MAX_FOLDS - 1,
+         .is_incidental = true},
         {"search", OPTION_INTEGER, &trials, "N", "try N settings, and keep each fold's best", .least = 1, .most = 1000},
         {"range", OPTION_REPEAT, &ranges, "FLAG=LOW:HIGH",
          .help = "a range to search, or FLAG=A,B,..; may be repeated"},
         {"checkpoint", OPTION_STATE, &checkpoint, "FILE", .help = "save progress here, and resume from it"},
         {"checkpoint-every", OPTION_NUMBER, &progress.save_every, "SECONDS", "time between saves (default 60)",
-         .most = 1e9},
+         .most = 1e9, .is_incidental = true},
         {"time-limit", OPTION_NUMBER, &progress.time_limit, "SECONDS", "save and stop with status 75 after this long",
-         .most = 1e9},
+         .most = 1e9, .is_incidental = true},
         output_option(&path),
         seed_option(&seed),
         threads_option(&experiment.hardware.threads),
@@ -62,6 +63,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     for (int c = 0; c < experiment.preset.count; c++)
         experiment.preset.components[c].scaling = (int)scaling_in_use(study.stream);
     TRY(experiment_run(arena, &study, &experiment));
+    TRY(options_record(study.stream, "origin.train"));
+    TRY(stream_set_text(study.stream, "model.version", taern_version()));
     TRY(stream_write(study.stream, output));
     if (checkpoint && preset_user(&experiment.preset, setting_find("epochs")))
         unlink(checkpoint);

@@ -125,3 +125,12 @@ const char *names_suggest(Names names, const char *name, const char *open, const
         snprintf(text, sizeof text, "; the nearest is %s%.80s%s", open, nearest, close);
     return nearest ? text : "";
 }
+
+const char *shell_word(Arena *arena, const char *text) {
+    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,=+-";
+    Names parts;
+    if (*text && !text[strspn(text, PLAIN)])
+        return text;
+    const char *inner = names_split(arena, text, '\'', &parts) == STATUS_OK ? names_join(arena, parts, "'\\''") : NULL;
+    return inner ? arena_printf(arena, "'%s'", inner) : NULL;
+}

@@ -29,6 +29,8 @@ Status names_split(Arena *arena, const char *text, char separator, Names *names)
 
 // NULL only after a recorded failure.
 const char *names_join(Arena *arena, Names names, const char *separator);
+// The text as one word of a shell's command. NULL as above.
+const char *shell_word(Arena *arena, const char *text);
 // "a, b, c" for a message, which has no room for more than this gives. It lasts until this thread's next call.
 const char *names_listed(Names names);
 

@@ -30,15 +30,6 @@ static Status write_flow(const Cleaning *cleaning, Stream *study) {
     return STATUS_OK;
 }
 
-static const char *shell_word(Arena *arena, const char *text) {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,=+-";
-    Names parts;
-    if (*text && !text[strspn(text, PLAIN)])
-        return text;
-    const char *inner = names_split(arena, text, '\'', &parts) == STATUS_OK ? names_join(arena, parts, "'\\''") : NULL;
-    return inner ? arena_printf(arena, "'%s'", inner) : NULL;
-}
-
 static Status write_layout_flags(const Cleaning *cleaning, Stream *study) {
     static const char *const REVERSIONS[] = {NULL, "keep", "drop-subject"};
     const CleanSettings *settings = cleaning->settings;

@@ -5,6 +5,10 @@
 #include "device/device.h"
 
 static inline Option device_option(Hardware *hardware) {
-    return (Option){"device", OPTION_CHOICE, &hardware->device, DEVICE_NAMES,
-                    .help = "where networks run (default auto)"};
+    return (Option){"device",
+                    OPTION_CHOICE,
+                    &hardware->device,
+                    DEVICE_NAMES,
+                    .help = "where networks run (default auto)",
+                    .is_incidental = true};
 }

@@ -16,6 +16,10 @@
 
 enum { MAX_THREADS = 1024, HELP_COLUMN = 30, HELP_CODE = 256, VERSION_CODE, FIRST_TABLE_CODE };
 
+// The process has one command line: each option's name, and how it was given or NULL.
+static Names option_names;
+static const char **as_given;
+
 // By default a waiting thread spins for milliseconds. When jobs share cores, as under make -j, it then holds the very
 // core that the awaited thread needs, and a run takes several times as long.
 __attribute__((constructor(101))) static void wait_briefly(void) {
@@ -33,8 +37,14 @@ Option seed_option(int *seed) {
 
 Option threads_option(int *threads) {
     *threads = min_int(omp_get_max_threads(), MAX_THREADS);
-    return (Option){"threads",  OPTION_INTEGER,     threads, "N", "threads (default OMP_NUM_THREADS, else all cores)",
-                    .least = 1, .most = MAX_THREADS};
+    return (Option){"threads",
+                    OPTION_INTEGER,
+                    threads,
+                    "N",
+                    "threads (default OMP_NUM_THREADS, else all cores)",
+                    .least = 1,
+                    .most = MAX_THREADS,
+                    .is_incidental = true};
 }
 
 static void print_option(const Option *option) {
@@ -89,17 +99,57 @@ static Status take_value(Arena *arena, const Option *option, const char *text) {
     return STATUS_OK;
 }
 
-static Status unknown_option(Arena *arena, const Command *command, const char *word) {
-    Names known = {.count = command->option_count};
-    ALLOC(arena, known.items, known.count);
-    for (int i = 0; i < known.count; i++)
-        known.items[i] = command->options[i].name;
+static Status unknown_option(const char *word) {
     return FAIL(STATUS_USAGE, "cannot use the option %s%s (see --help)", word,
-                names_suggest(known, word + strspn(word, "-"), "--", ""));
+                names_suggest(option_names, word + strspn(word, "-"), "--", ""));
 }
 
 static int option_code(const Command *command, int index) {
     return command->options[index].letter ? command->options[index].letter : FIRST_TABLE_CODE + index;
+}
+
+// A value that is the default anyway is left out, so that naming it changes no byte of the output.
+static Status take_and_record(Arena *arena, const Option *option, const char *text, const char **recorded) {
+    size_t size = option->kind == OPTION_NUMBER                                     ? sizeof(double)
+                  : option->kind == OPTION_INTEGER || option->kind == OPTION_CHOICE ? sizeof(int)
+                                                                                    : 0;
+    char before[sizeof(double)];
+    memcpy(before, option->target, size);
+    const char *word = option->kind == OPTION_TEXT ? *(const char **)option->target : NULL;
+    bool is_default = word && strcmp(word, text) == 0;
+    TRY(for_flag(option->name, take_value(arena, option, text)));
+    is_default |= size && memcmp(before, option->target, size) == 0;
+    if (is_default || option->is_incidental || option->kind == OPTION_OUTPUT || option->kind == OPTION_STATE)
+        return STATUS_OK;
+    bool is_path = text && (strcmp(option->value, "FILE") == 0 || strcmp(option->value, "MODEL") == 0);
+    TAKE(word, !text ? "" : is_path ? option->value : shell_word(arena, text));
+    TAKE(*recorded, arena_printf(arena, "%s --%s%s%s", option->kind == OPTION_REPEAT && *recorded ? *recorded : "",
+                                 option->name, *word ? " " : "", word));
+    return STATUS_OK;
+}
+
+void options_forget(const char *name) {
+    int index = names_find(option_names, name);
+    if (index >= 0)
+        as_given[index] = NULL;
+}
+
+const char *options_given(Arena *arena) {
+    const char *line = "";
+    for (int i = 0; line && i < option_names.count; i++)
+        if (as_given[i])
+            line = arena_printf(arena, "%s%s", line, as_given[i] + !*line);
+    return line;
+}
+
+Status options_record(Stream *stream, const char *key) {
+    const char *line = NULL;
+    TAKE(line, options_given(stream->arena));
+    return stream_set_text(stream, key, line);
+}
+
+const char *taern_version(void) {
+    return TAERN_VERSION;
 }
 
 // Without -o, the output is standard output.
@@ -117,12 +167,15 @@ static Status reserve_outputs(Arena *arena, const Command *command) {
 Status options_parse(Arena *arena, const Command *command, int argc, char **argv, Names *operands) {
     struct option *longs = NULL;
     const char *letters = ":h";
+    option_names = (Names){0};
+    ALLOC(arena, as_given, command->option_count);
     ALLOC(arena, longs, command->option_count + 3);
     longs[0] = (struct option){"help", no_argument, NULL, HELP_CODE};
     longs[1] = (struct option){"version", no_argument, NULL, VERSION_CODE};
     for (int i = 0; i < command->option_count; i++) {
         const Option *option = &command->options[i];
         bool takes_value = option->kind != OPTION_FLAG;
+        TRY(names_append(arena, &option_names, option->name));
         longs[i + 2] = (struct option){option->name, takes_value, NULL, option_code(command, i)};
         if (option->letter)
             TAKE(letters, arena_printf(arena, "%s%c%s", letters, option->letter, takes_value ? ":" : ""));
@@ -138,11 +191,10 @@ Status options_parse(Arena *arena, const Command *command, int argc, char **argv
         if (code == ':')
             return FAIL(STATUS_USAGE, "%s needs a value (see --help)", argv[optind - 1]);
         if (code == '?')
-            return unknown_option(arena, command,
-                                  optopt > 0 && optopt < HELP_CODE ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+            return unknown_option(optopt > 0 && optopt < HELP_CODE ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
         for (int i = 0; i < command->option_count; i++)
             if (option_code(command, i) == code)
-                TRY(for_flag(command->options[i].name, take_value(arena, &command->options[i], optarg)));
+                TRY(take_and_record(arena, &command->options[i], optarg, &as_given[i]));
     }
     *operands = (Names){(const char **)argv + optind, argc - optind};
     if (operands->count > command->most_operands)

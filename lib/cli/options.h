@@ -1,7 +1,7 @@
 // A program's options as a table, which both parses the command line and prints the help.
 #pragma once
 
-#include "base/names.h"
+#include "stream/stream.h"
 
 #include <stdbool.h>
 
@@ -24,6 +24,7 @@ typedef struct {
     const char *value, *help;
     double least, most;
     char letter;
+    bool is_incidental; // it says where or how fast the work is done, and not what comes of it
 } Option;
 
 typedef struct {
@@ -41,6 +42,14 @@ Option threads_option(int *threads);
 
 // Answers --help and --version itself, and then exits. `operands` has a NULL after its last item.
 Status options_parse(Arena *arena, const Command *command, int argc, char **argv, Names *operands);
+
+// After options_parse: the flags that shape the result, in the table's order, with FILE or MODEL in place of a path.
+const char *options_given(Arena *arena);
+Status options_record(Stream *stream, const char *key);
+// Leaves a flag that was ignored out of those.
+void options_forget(const char *name);
+
+const char *taern_version(void);
 
 // The whole of a main: runs the program in an arena, prints its failure and gives the exit status.
 int run_program(Status (*program)(Arena *arena, int argc, char **argv), int argc, char **argv);

@@ -29,8 +29,10 @@ Status choose_settings(Arena *arena, const char *preset, const char **texts, Pre
         if (!texts[i])
             continue;
         TRY(preset_parse(settings, &SETTINGS[i], texts[i]));
-        if (!preset_user(settings, &SETTINGS[i]))
+        if (!preset_user(settings, &SETTINGS[i])) {
             note("--%s means nothing to the preset %s, and is ignored", SETTINGS[i].name, preset);
+            options_forget(SETTINGS[i].name);
+        }
         given->items[given->count++] = SETTINGS[i].name;
     }
     return STATUS_OK;

@@ -1,7 +1,6 @@
 #include "report/describe.h"
 
-#include "base/moments.h"
-#include "study/plan.h"
+#include "report/participants.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -43,97 +42,29 @@ Status describe_stream(const Stream *stream, Sheet *sheet) {
     return STATUS_OK;
 }
 
-enum { ROW_VISITS, ROW_FOLLOW_UP, ROW_WORSENED, FIRST_COLUMN_ROW };
-static const char *const ROW_NAMES[FIRST_COLUMN_ROW] = {"visits", "months followed", "worsened"};
-
-// Covariates come before markers, as in a paper's first table.
-static int column_of_row(const Variables *variables, int row) {
-    int index = row - FIRST_COLUMN_ROW, covariates = variables->covariates.count;
-    return index < covariates ? variables->markers.count + index : index - covariates;
-}
-
-static const char *row_name(const Variables *variables, int row) {
-    return row < FIRST_COLUMN_ROW ? ROW_NAMES[row] : column_name(variables, column_of_row(variables, row));
-}
-
-typedef struct {
-    Names groups; // the classes, then "all"
-    int rows;
-    Moments *tallies; // [rows, groups]
-} Demographics;
-
-static void tally_subject(const Cohort *cohort, int subject, Demographics *table) {
-    int first = cohort->offsets[subject], last = cohort->offsets[subject + 1] - 1, start = NO_LABEL;
-    bool worsened = false;
-    for (int visit = first; visit <= last; visit++) {
-        start = start == NO_LABEL ? cohort->label[visit] : start;
-        worsened |= cohort->label[visit] > start;
-    }
-    const double course[FIRST_COLUMN_ROW] = {last - first + 1, cohort->month[last],
-                                             start == NO_LABEL ? NAN : (double)worsened};
-    for (int row = 0; row < table->rows; row++) {
-        double value = row < FIRST_COLUMN_ROW
-                           ? course[row]
-                           : cohort_first_value(cohort, subject, column_of_row(&cohort->variables, row));
-        Moments *tallies = table->tallies + row * table->groups.count;
-        moments_add(&tallies[table->groups.count - 1], value);
-        if (start != NO_LABEL)
-            moments_add(&tallies[start], value);
-    }
-}
-
-static const char *tally_text(Arena *arena, Moments tally, bool is_proportion) {
-    int decimals = fabs(tally.mean) >= 1000 ? 0 : fabs(tally.mean) >= 10 ? 1 : fabs(tally.mean) >= 0.1 ? 2 : 4;
-    if (tally.count == 0)
-        return "NA";
-    if (is_proportion)
-        return arena_printf(arena, "%.0f (%.1f%%)", tally.mean * tally.count, 100 * tally.mean);
-    if (tally.count == 1)
-        return arena_printf(arena, "%.*f", decimals, tally.mean);
-    return arena_printf(arena, "%.*f ± %.*f", decimals, tally.mean, decimals, moments_sd(tally));
-}
-
-static Status group_by_column(Arena *arena, const Variables *variables, const Demographics *table, Sheet *sheet) {
-    int groups = table->groups.count;
-    Names columns = {.count = groups + 1};
-    ALLOC(arena, columns.items, columns.count);
-    columns.items[0] = "first diagnosis";
-    memcpy(columns.items + 1, table->groups.items, (size_t)groups * sizeof *columns.items);
-    TRY(sheet_create(arena, columns, sheet));
-    TRY(SHEET_ADD(sheet, TEXT_CELL("subjects")));
-    for (int group = 0; group < groups; group++)
-        TRY(SHEET_ADD(sheet, COUNT_CELL(table->tallies[ROW_VISITS * groups + group].count)));
-    for (int row = 0; row < table->rows; row++) {
-        TRY(SHEET_ADD(sheet, TEXT_CELL(row_name(variables, row))));
-        for (int group = 0; group < groups; group++) {
-            const char *estimate = NULL;
-            TAKE(estimate, tally_text(arena, table->tallies[row * groups + group], row == ROW_WORSENED));
-            TRY(SHEET_ADD(sheet, ESTIMATE_CELL(estimate)));
-        }
-    }
-    return STATUS_OK;
-}
-
 Status describe_demographics(Arena *arena, const Cohort *cohort, SheetFormat format, Sheet *sheet) {
-    const Variables *variables = &cohort->variables;
-    int groups = variables->classes.count + 1;
-    Demographics table = {.groups.count = groups, .rows = FIRST_COLUMN_ROW + column_count(variables)};
-    ALLOC(arena, table.groups.items, groups);
-    for (int group = 0; group < groups; group++)
-        table.groups.items[group] = group < groups - 1 ? variables->classes.items[group] : "all";
-    ALLOC(arena, table.tallies, table.rows * groups);
-    for (int subject = 0; subject < cohort->subjects.count; subject++)
-        tally_subject(cohort, subject, &table);
-    if (format_is_for_people(format))
-        return group_by_column(arena, variables, &table, sheet);
-    TRY(sheet_create_from(arena, "variable,group,n,mean,sd", sheet));
-    for (int cell = 0; cell < table.rows * groups; cell++) {
-        Moments tally = table.tallies[cell];
-        TRY(SHEET_ADD(sheet, TEXT_CELL(row_name(variables, cell / groups)),
-                      TEXT_CELL(table.groups.items[cell % groups]), COUNT_CELL(tally.count),
-                      NUMBER_CELL(moments_mean(tally)), NUMBER_CELL(moments_sd(tally))));
+    Names classes = cohort->variables.classes;
+    SubjectGroup *groups = NULL;
+    ALLOC(arena, groups, classes.count + 1);
+    for (int k = 0; k <= classes.count; k++) {
+        groups[k] = (SubjectGroup){k < classes.count ? classes.items[k] : "all", .cohort = cohort};
+        ALLOC(arena, groups[k].member, cohort->subjects.count);
+        for (int subject = 0; subject < cohort->subjects.count; subject++)
+            groups[k].count += groups[k].member[subject] = k == classes.count || first_diagnosis(cohort, subject) == k;
     }
-    return STATUS_OK;
+    Characteristics list = {0};
+    TRY(characteristics_add(arena, cohort, false, format_is_for_people(format), &list));
+    if (format_is_for_people(format))
+        return characteristics_tabulate(arena, "first diagnosis", list, groups, classes.count + 1, NULL, sheet);
+    TRY(sheet_create_from(arena, "variable,group,n,mean,sd", sheet));
+    return characteristics_list(list, groups, classes.count + 1, sheet);
+}
+
+Status describe_studies(Arena *arena, Names files, bool flow, bool for_people, Sheet *sheet) {
+    GivenStudies studies;
+    TRY(studies_read(arena, files, &studies));
+    return flow ? tabulate_flow(arena, studies, NULL, sheet)
+                : tabulate_cohorts(arena, studies, for_people, NULL, sheet);
 }
 
 // Column -1 is the diagnosis.

@@ -2,12 +2,12 @@
 
 #include "report/sources.h"
 #include "report/spellings.h"
+#include "report/studies.h"
 #include "study/tadpole.h"
 #include "table/decoder.h"
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     Arena *arena;
@@ -45,10 +45,7 @@ static Status add_stream(Gatherer *gatherer, Arena *scratch, Input input, const 
     Stream *stream = NULL;
     PredictionSet *set = NULL;
     TRY(stream_read(scratch, input, "study", &stream));
-    const char *names[] = {name, gatherer->gathering->logs_only ? NULL : stream_text(stream, "forecast.name"),
-                           stream_text(stream, "model.name"), "model"};
-    for (int i = 0; !name; i++)
-        name = names[i];
+    name = name ? name : model_name(stream, !gatherer->gathering->logs_only);
     TRY(enter_file(gatherer, name, input.name, true, &set));
     if (gatherer->gathering->logs_only)
         return read_study_logs(stream, set);
@@ -89,17 +86,8 @@ static Status add_table(Gatherer *gatherer, Arena *scratch, Input input, const c
 
 static Status add_file(Gatherer *gatherer, const char *operand) {
     SCOPED_ARENA(scratch);
-    const char *path = operand, *name = NULL, *equals = strrchr(operand, '=');
-    // A name and a path may both hold =, so the longest path that exists is the one meant.
-    for (const char *c = operand; access(operand, F_OK) != 0 && (c = strchr(c, '=')); c++) {
-        if (c == equals || access(c + 1, F_OK) == 0) {
-            path = c + 1;
-            TAKE(name, arena_printf(&scratch, "%.*s", (int)(c - operand), operand));
-            break;
-        }
-    }
-    if (name && (!*name || !*path))
-        return FAIL(STATUS_USAGE, "\"%s\" is neither a file nor NAME=FILE", operand);
+    const char *path = NULL, *name = NULL;
+    TRY(operand_split(&scratch, operand, &name, &path));
     Input input;
     TRY(input_open(&scratch, path, &input));
     TRY(input_unzip(&scratch, &input));

@@ -1,6 +1,7 @@
 // A study's forecasts. A shard can be large, so all that is needed is copied out of it.
 #include "report/sources.h"
 
+#include "report/studies.h"
 #include "study/forecasts.h"
 #include "study/plan.h"
 #include "study/statistics.h"
@@ -30,14 +31,9 @@ void subject_traits(const Cohort *cohort, int subject, Names facets, Trait trait
     }
 }
 
-// Shards belong together if they have one cohort and one plan.
 static Status join_study(const Stream *stream, const Cohort *cohort, PredictionSet *set) {
-    Stream *shared = NULL;
     char digest[DIGEST_TEXT_SIZE];
-    TRY(stream_create(stream->arena, "study", &shared));
-    TRY(stream_copy(shared, "cohort.", stream, "cohort."));
-    TRY(stream_copy(shared, "plan.", stream, "plan."));
-    TRY(stream_digest(shared, digest));
+    TRY(study_digest(stream, digest));
     if (*set->study && strcmp(set->study, digest) != 0)
         return FAIL(STATUS_BAD_DATA,
                     "%s: its cohort or plan differs from that of %s, yet both are %s; name one as NAME=FILE",

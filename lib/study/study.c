@@ -37,8 +37,13 @@ void study_truncate(Stream *stream, Stage stage) {
     static const struct {
         const char *prefix;
         Stage made_from;
-    } SECTIONS[] = {{"norm.", STAGE_PLANNED}, {"fill.", STAGE_NORMALISED}, {"filler.", STAGE_NORMALISED},
-                    {"model.", STAGE_FILLED}, {"log.", STAGE_FILLED},      {"forecast.", STAGE_FILLED}};
+    } SECTIONS[] = {
+        {"norm.", STAGE_PLANNED},       {"fill.", STAGE_NORMALISED},
+        {"filler.", STAGE_NORMALISED},  {"model.", STAGE_FILLED},
+        {"log.", STAGE_FILLED},         {"forecast.", STAGE_FILLED},
+        {"origin.norm", STAGE_PLANNED}, {"origin.fill", STAGE_NORMALISED},
+        {"origin.train", STAGE_FILLED}, {"origin.predict", STAGE_FILLED},
+    };
     stream->version = STREAM_VERSION;
     for (int i = 0; i < COUNT_OF(SECTIONS); i++)
         if (SECTIONS[i].made_from >= stage)
