@@ -32,16 +32,17 @@ const char *first_group(RecordRun run) {
 }
 
 Status write_groups(const Cleaning *cleaning, const Cohort *cohort, Stream *study) {
-    Groups groups = {.column = cleaning->group_column};
+    SubjectGroups groups = {.column = cleaning->group_column};
     const char **given = cleaning->subject_groups;
     if (!groups.column)
         return STATUS_OK;
-    for (int subject = 0; subject < cohort->subjects.count && groups.names.count <= MAX_GROUPS; subject++)
+    for (int subject = 0; subject < cohort->subjects.count && groups.names.count <= MAX_SUBJECT_GROUPS; subject++)
         if (given[subject] && names_find_bytes(groups.names, given[subject]) < 0)
             TRY(names_append(cleaning->arena, &groups.names, given[subject]));
-    if (groups.names.count > MAX_GROUPS && cleaning->settings->group)
-        return FAIL(STATUS_BAD_DATA, "--group: %s has more values than the limit of %d", groups.column, MAX_GROUPS);
-    if (groups.names.count == 0 || groups.names.count > MAX_GROUPS)
+    if (groups.names.count > MAX_SUBJECT_GROUPS && cleaning->settings->group)
+        return FAIL(STATUS_BAD_DATA, "--group: %s has more values than the limit of %d", groups.column,
+                    MAX_SUBJECT_GROUPS);
+    if (groups.names.count == 0 || groups.names.count > MAX_SUBJECT_GROUPS)
         return STATUS_OK;
     names_sort(groups.names);
     ALLOC(cleaning->arena, groups.of_subject, cohort->subjects.count);

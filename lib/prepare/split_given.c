@@ -96,7 +96,7 @@ static Status name_by_covariate(Arena *arena, const Cohort *cohort, const char *
 
 static Status name_by_column(Arena *arena, const Stream *study, const Cohort *cohort, const char *column,
                              const char **names) {
-    Groups groups;
+    SubjectGroups groups;
     TRY(groups_read(study, cohort, &groups));
     bool found = groups.column && text_same(groups.column, column, FORM_CASELESS);
     for (int subject = 0; found && subject < cohort->subjects.count; subject++)

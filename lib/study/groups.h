@@ -3,13 +3,13 @@
 
 #include "study/cohort.h"
 
-enum { MAX_GROUPS = 1000 };
+enum { MAX_SUBJECT_GROUPS = 1000 };
 
 typedef struct {
     const char *column; // NULL if the study has no groups
     Names names;
     int32_t *of_subject; // [subjects] into the names, or -1
-} Groups;
+} SubjectGroups;
 
-Status groups_write(Stream *stream, const Cohort *cohort, const Groups *groups);
-Status groups_read(const Stream *stream, const Cohort *cohort, Groups *groups);
+Status groups_write(Stream *stream, const Cohort *cohort, const SubjectGroups *groups);
+Status groups_read(const Stream *stream, const Cohort *cohort, SubjectGroups *groups);
