@@ -11,6 +11,7 @@ JOBS=(
     "ern-train --epochs 1 --hidden 4:filled.st"
     "ern-predict:trained.st"
     "ern-predict --format csv:trained.st"
+    "ern-explain --samples 4:trained.st"
     "ern-metrics --table roc --format tsv:forecast.st"
     "ern-plot --format svg:roc.tsv"
     "adni-dump visits:cohort.st"
@@ -176,6 +177,7 @@ each_job() {
     echo '{"extends": "./base.json"}' >mine.json
     cut -d, -f1 table.csv | uniq >join.csv
     spared m.ern ern-predict -m m.ern cohort.st
+    spared m.ern ern-explain -m m.ern cohort.st
     spared m.ern adni-fill -m m.ern cohort.st
     spared plan.csv adni-split --plan plan.csv cohort.st
     spared join.csv adni-clean table.csv join.csv

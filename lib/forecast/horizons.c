@@ -43,3 +43,20 @@ Status horizons_of_study(Arena *arena, const Study *study, float support, Calend
         count++;
     return take_steps(arena, STEPS[choice], count, support, calendar);
 }
+
+Status horizons_check(const Predictor *predictor, Calendar at) {
+    const Plan *task = &predictor->models->task;
+    if (task->task == TASK_CONVERT && at.months && (at.months > 1 || at.horizons[0] != (float)task->window))
+        return FAIL(STATUS_USAGE,
+                    "--at: a converter model answers for its window alone, which is %g months; for other horizons, "
+                    "train on the stage task",
+                    task->window);
+    return STATUS_OK;
+}
+
+void horizons_note_support(const Predictor *predictor, Calendar calendar) {
+    float support = predictor_support(predictor);
+    float last = calendar.horizons ? calendar.horizons[calendar.months - 1] : (float)calendar.months;
+    if (support > 0 && last > support && predictor->models->task.task == TASK_STAGE)
+        note("the model's training supports horizons up to %.3g months; past that it decides no class", support);
+}

@@ -10,3 +10,8 @@ Status horizons_monthly(Arena *arena, int months, float support, Calendar *calen
 
 // For a tested study's outlook: up to ten round steps that its follow-up can score, or the converter task's window.
 Status horizons_of_study(Arena *arena, const Study *study, float support, Calendar *calendar);
+
+// Refuses horizons that a converter model does not answer for.
+Status horizons_check(const Predictor *predictor, Calendar at);
+// Says so if the calendar goes past the models' support.
+void horizons_note_support(const Predictor *predictor, Calendar calendar);

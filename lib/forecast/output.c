@@ -9,13 +9,6 @@
 // Futures are made in parts of about this many rows, so that text output needs no more memory as it grows.
 enum { ROWS_AT_ONCE = 8192 };
 
-static void note_past_support(const Predictor *predictor, Calendar calendar) {
-    float support = predictor_support(predictor);
-    float last = calendar.horizons ? calendar.horizons[calendar.months - 1] : (float)calendar.months;
-    if (support > 0 && last > support && predictor->models->task.task == TASK_STAGE)
-        note("the model's training supports horizons up to %.3g months; past that it decides no class", support);
-}
-
 static Status emit_futures(Arena *arena, const Predictor *predictor, const OutputSettings *settings, FILE *file,
                            Forecasts *forecasts) {
     const Cohort *cohort = &predictor->study.cohort;
@@ -25,7 +18,7 @@ static Status emit_futures(Arena *arena, const Predictor *predictor, const Outpu
                             &submission));
     else if (settings->at.months == 0)
         TRY(horizons_monthly(arena, settings->months, predictor_support(predictor), &submission.calendar));
-    note_past_support(predictor, submission.calendar);
+    horizons_note_support(predictor, submission.calendar);
     int each = predictor_rows_each(predictor, submission.calendar), subjects = cohort->subjects.count;
     int part = min_int(subjects, divide_up(ROWS_AT_ONCE, each));
     bool whole = settings->format == FORECASTS_STREAM;
@@ -56,7 +49,7 @@ static Status emit_tests(Arena *arena, const Predictor *predictor, const OutputS
                          Forecasts *forecasts, Outlook *outlook) {
     const Study *study = &predictor->study;
     Calendar at = settings->at;
-    note_past_support(predictor, at);
+    horizons_note_support(predictor, at);
     if (settings->format == FORECASTS_CSV) {
         TRY(predict_tests(arena, predictor, study->plan.task == TASK_STAGE ? at : (Calendar){0}, forecasts));
         TRY(csv_write_header(file, forecasts));
@@ -71,13 +64,7 @@ static Status emit_tests(Arena *arena, const Predictor *predictor, const OutputS
 Status forecasts_emit(Arena *arena, const Predictor *predictor, const OutputSettings *settings, Output *output) {
     Forecasts forecasts;
     Outlook outlook = {0};
-    const Plan *task = &predictor->models->task;
-    Calendar at = settings->at;
-    if (task->task == TASK_CONVERT && at.months && (at.months > 1 || at.horizons[0] != (float)task->window))
-        return FAIL(STATUS_USAGE,
-                    "--at: a converter model answers for its window alone, which is %g months; for other horizons, "
-                    "train on the stage task",
-                    task->window);
+    TRY(horizons_check(predictor, settings->at));
     TRY(predictor->tests && settings->format != FORECASTS_TADPOLE
             ? emit_tests(arena, predictor, settings, output->file, &forecasts, &outlook)
             : emit_futures(arena, predictor, settings, output->file, &forecasts));

@@ -92,14 +92,17 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
     return STATUS_OK;
 }
 
-Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
-    const Model *model = &predictor->models[index];
-    TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
-                        predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
+Status predictor_fill(const Predictor *predictor, const Model *model, View *view) {
     for (int c = 0; predictor->imputes && c < model->ensemble.count; c++)
         if (forecaster_reads(&model->ensemble.components[c], model->imputer.method))
             return imputer_apply(&model->imputer, view, predictor->settings.hardware);
     return STATUS_OK;
+}
+
+Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
+    TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
+                        predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
+    return predictor_fill(predictor, &predictor->models[index], view);
 }
 
 float predictor_support(const Predictor *predictor) {
@@ -118,7 +121,8 @@ Status predictor_start(Arena *arena, const Predictor *predictor, int count, Fore
         deaths |= predictor->models[i].ensemble.traits.deaths;
     *forecasts = (Forecasts){.name = model->name,
                              .classes = task_classes(model->task.task, &model->variables),
-                             .markers = task_markers(model->task.task, &model->variables),
+                             .markers = predictor->without_markers ? (Names){0}
+                                                                   : task_markers(model->task.task, &model->variables),
                              .coverage = predictor->settings.coverage,
                              .interval = predictor->settings.interval,
                              .risk_interval = predictor->settings.risk_interval,

@@ -6,11 +6,12 @@
 typedef struct {
     Study study; // in the models' terms
     int fold_count;
-    int32_t *folds; // that have a model
-    Model *models;  // one for each of those
-    bool tests;     // the plan has test subjects
-    bool borrowed;  // the model is not the study's own
-    bool imputes;   // the study lacks the imputed values that the forecasts need
+    int32_t *folds;       // that have a model
+    Model *models;        // one for each of those
+    bool tests;           // the plan has test subjects
+    bool borrowed;        // the model is not the study's own
+    bool imputes;         // the study lacks the imputed values that the forecasts need
+    bool without_markers; // its forecasts leave them out, to save time
     ForecastSettings settings;
 } Predictor;
 
@@ -23,6 +24,9 @@ float predictor_support(const Predictor *predictor);
 
 // Sets all but the rows, and allocates `count` of those.
 Status predictor_start(Arena *arena, const Predictor *predictor, int count, Forecasts *forecasts);
+
+// Gives a view of the study the imputed values that it lacks, if the model reads any.
+Status predictor_fill(const Predictor *predictor, const Model *model, View *view);
 
 // Of the fold at `index` among the predictor's, with only the subjects from `first` to before `end`.
 Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view);

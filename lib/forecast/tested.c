@@ -1,6 +1,7 @@
 #include "forecast/tested.h"
 
-#include <math.h>
+#include "forecast/histories.h"
+
 #include <string.h>
 
 // The landmarks of all test subjects, in the order of the output.
@@ -19,9 +20,8 @@ typedef struct {
 // One fold's test subjects at one landmark each. A view per landmark keeps later visits from every model and filler.
 typedef struct {
     const Agenda *agenda;
-    const Model *model;
+    Histories histories;
     int fold;
-    View view;
     int32_t *place; // [view's subjects] among the agenda's landmarks
 } Round;
 
@@ -74,13 +74,17 @@ static Status list_landmarks(Arena *arena, Agenda *s) {
 
 static Status predict_round(const Agenda *agenda, int number, int index, const Predictor *cut, PredictRound *predict) {
     SCOPED_ARENA(scratch);
-    Round round = {agenda, &cut->models[index], .fold = cut->folds[index]};
+    Round round = {agenda, {.predictor = agenda->predictor, .model = &cut->models[index]}, .fold = cut->folds[index]};
+    View *view = &round.histories.view;
     if (plan_count(&cut->study.plan, &cut->study.cohort, round.fold, ROLE_TEST) == 0)
         return STATUS_OK;
-    TRY(predictor_view(&scratch, cut, index, 0, cut->study.cohort.subjects.count, &round.view));
-    ALLOC(&scratch, round.place, round.view.subject_count);
-    for (int i = 0; i < round.view.subject_count; i++)
-        round.place[i] = agenda->first[round.view.subject[i]] + number;
+    TRY(predictor_view(&scratch, cut, index, 0, cut->study.cohort.subjects.count, view));
+    ALLOC(&scratch, round.place, view->subject_count);
+    ALLOC(&scratch, round.histories.landmark, view->subject_count);
+    for (int i = 0; i < view->subject_count; i++) {
+        round.place[i] = agenda->first[view->subject[i]] + number;
+        round.histories.landmark[i] = agenda->landmarks[round.place[i]].month;
+    }
     return predict(&scratch, &round);
 }
 
@@ -92,64 +96,6 @@ static Status predict_rounds(const Agenda *agenda, PredictRound *predict) {
         for (int index = 0; index < cut.fold_count; index++)
             TRY(predict_round(agenda, number, index, &cut, predict));
     }
-    return STATUS_OK;
-}
-
-// The months from the last visit of a history to its landmark.
-static float gap_of(const Round *round, int i) {
-    const View *view = &round->view;
-    return round->agenda->landmarks[round->place[i]].month - view->month[view->offsets[i] + view->cut[i] - 1];
-}
-
-static Status ask_at(Arena *arena, const Round *round, Calendar at, Queries *queries) {
-    float *horizons = NULL;
-    ALLOC(arena, horizons, (size_t)round->view.subject_count * (size_t)at.months);
-    for (int i = 0; i < round->view.subject_count; i++)
-        for (int h = 0; h < at.months; h++)
-            horizons[(ptrdiff_t)i * at.months + h] = gap_of(round, i) + at.horizons[h];
-    return queries_at_horizons(arena, &round->view, horizons, at.months, queries);
-}
-
-// A row for each query, in their order.
-static Status answer(Arena *arena, const Round *round, const Queries *queries, Forecasts *rows) {
-    const Predictor *predictor = round->agenda->predictor;
-    TRY(predictor_start(arena, predictor, queries->count, rows));
-    return forecast_rows(round->model, &round->view, queries, &predictor->settings, queries->first, rows);
-}
-
-// A row's risks, given that the subject was alive at the landmark, where the risks were `then`. An event with a time
-// is known not to have happened by then; an onset since the last visit is yet to be seen, and still counts.
-static void condition_risks(const float *then, int slots, bool timed, float *risks) {
-    float dead = fmaxf(then[(ptrdiff_t)(slots - 1) * ESTIMATE_COUNT], 0);
-    for (int slot = 0; slot < slots; slot++, then += ESTIMATE_COUNT, risks += ESTIMATE_COUNT) {
-        bool death = slot == slots - 1, excluded = timed && !death;
-        float before = death || timed ? *then : *then * dead, left = (1 - dead) * (excluded ? 1 - *then : 1);
-        if (!(*risks > 0 && *then < 1 && left > 0))
-            continue;
-        float ratio = fmaxf(*risks - before, 0) / left / *risks;
-        for (int part = 0; part < ESTIMATE_COUNT; part++)
-            risks[part] = isnan(risks[part]) ? NAN : fminf(risks[part] * ratio, 1);
-    }
-}
-
-// A model counts from the last visit, and these rows from the landmark.
-static Status count_from_landmarks(Arena *arena, const Round *round, const Queries *queries, const int32_t *first_row,
-                                   Forecasts *f) {
-    Queries now;
-    Forecasts then = {0};
-    const Study *study = &round->agenda->predictor->study;
-    if (f->risks && study->plan.landmark_count > 0) {
-        TRY(ask_at(arena, round, (Calendar){1, .horizons = (float[]){0}}, &now));
-        TRY(answer(arena, round, &now, &then));
-    }
-    ptrdiff_t width = (ptrdiff_t)f->classes.count * ESTIMATE_COUNT;
-    for (int i = 0; i < round->view.subject_count; i++)
-        for (int row = first_row[i]; row < first_row[i] + queries_of_subject(queries, i); row++) {
-            f->landmark[row] = round->agenda->landmarks[round->place[i]].month;
-            f->horizon[row] = f->month[row] - f->landmark[row];
-            if (then.risk && gap_of(round, i) > 0)
-                condition_risks(then.risk + i * width, f->classes.count, study->cohort.event, f->risk + row * width);
-        }
     return STATUS_OK;
 }
 
@@ -167,10 +113,11 @@ static void drop_censored(const Plan *plan, const View *view, Queries *queries) 
 static Status predict_rows_of(Arena *arena, const Round *round) {
     const Agenda *s = round->agenda;
     const Study *study = &s->predictor->study;
-    const View *view = &round->view;
+    const View *view = &round->histories.view;
     Queries queries;
     int32_t *first_row = NULL;
-    TRY(s->at.months ? ask_at(arena, round, s->at, &queries) : queries_of_task(arena, view, &queries));
+    TRY(s->at.months ? histories_ask(arena, &round->histories, s->at, &queries)
+                     : queries_of_task(arena, view, &queries));
     if (view->task == TASK_CONVERT)
         drop_censored(&study->plan, view, &queries);
     if (queries.count == 0)
@@ -178,7 +125,7 @@ static Status predict_rows_of(Arena *arena, const Round *round) {
     ALLOC(arena, first_row, view->subject_count);
     for (int i = 0; i < view->subject_count; i++)
         first_row[i] = s->first_row[round->place[i]];
-    TRY(forecast_rows(round->model, view, &queries, &s->predictor->settings, first_row, s->forecasts));
+    TRY(forecast_rows(round->histories.model, view, &queries, &s->predictor->settings, first_row, s->forecasts));
     for (int i = 0; i < view->subject_count; i++) {
         int subject = view->subject[i], shift = study->cohort.offsets[subject] - view->offsets[i];
         for (int row = first_row[i], q = queries.first[i]; q < queries.first[i + 1]; row++, q++) {
@@ -187,7 +134,8 @@ static Status predict_rows_of(Arena *arena, const Round *round) {
             s->forecasts->truth[row] = visit < 0 ? study->plan.outcome[subject] : study->cohort.label[shift + visit];
         }
     }
-    return s->forecasts->landmarks ? count_from_landmarks(arena, round, &queries, first_row, s->forecasts) : STATUS_OK;
+    return s->forecasts->landmarks ? count_from_landmarks(arena, &round->histories, &queries, first_row, s->forecasts)
+                                   : STATUS_OK;
 }
 
 static Status too_many_rows(void) {
@@ -215,13 +163,8 @@ Status predict_tests(Arena *arena, const Predictor *predictor, Calendar at, Fore
 
 static Status predict_outlook_of(Arena *arena, const Round *round) {
     Outlook *outlook = round->agenda->outlook;
-    Queries queries;
     Forecasts f;
-    TRY(round->view.task == TASK_CONVERT ? queries_of_task(arena, &round->view, &queries)
-                                         : ask_at(arena, round, round->agenda->at, &queries));
-    TRY(answer(arena, round, &queries, &f));
-    if (f.landmarks)
-        TRY(count_from_landmarks(arena, round, &queries, queries.first, &f));
+    TRY(histories_forecast(arena, &round->histories, round->agenda->at, &f));
     int classes = f.classes.count, markers = f.markers.count, horizons = outlook->horizon_count;
     for (ptrdiff_t row = 0; row < f.count; row++) {
         ptrdiff_t to = (ptrdiff_t)round->place[row / horizons] * horizons + row % horizons;

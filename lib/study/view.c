@@ -109,7 +109,8 @@ static Status copy_follow_up(Arena *arena, const Cohort *cohort, View *view) {
     return STATUS_OK;
 }
 
-Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpose, int first, int end, View *view) {
+Status study_view_of(Arena *arena, const Study *study, int fold, Purpose purpose, const int32_t *subjects, int count,
+                     View *view) {
     const Cohort *cohort = &study->cohort;
     *view = (View){.variables = &cohort->variables,
                    .filling = study->imputed.values ? study->imputed.method : FILL_NONE,
@@ -118,12 +119,12 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
                    .window = study->plan.window};
     if (study->statistics.mean)
         view->statistics = statistics_of_fold(study->statistics, view->variables, fold);
-    ALLOC(arena, view->subject, end - first);
-    ALLOC(arena, view->offsets, end - first + 1);
-    for (int subject = first; subject < end; subject++)
-        if (is_shown(study, fold, purpose, subject)) {
-            view->subject[view->subject_count++] = subject;
-            view->offsets[view->subject_count] = view->row_count += cohort_visits_of(cohort, subject);
+    ALLOC(arena, view->subject, count);
+    ALLOC(arena, view->offsets, count + 1);
+    for (int i = 0; i < count; i++)
+        if (is_shown(study, fold, purpose, subjects[i])) {
+            view->subject[view->subject_count++] = subjects[i];
+            view->offsets[view->subject_count] = view->row_count += cohort_visits_of(cohort, subjects[i]);
         }
     ALLOC(arena, view->inputs, view->subject_count);
     ALLOC(arena, view->cut, view->subject_count);
@@ -139,6 +140,14 @@ Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpo
     for (int index = 0; index < view->subject_count; index++)
         copy_subject(study, fold, purpose, index, latest, view);
     return purpose == PURPOSE_TEST || purpose == PURPOSE_FUTURE ? STATUS_OK : copy_follow_up(arena, cohort, view);
+}
+
+Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpose, int first, int end, View *view) {
+    int32_t *subjects = NULL;
+    ALLOC(arena, subjects, end - first);
+    for (int subject = first; subject < end; subject++)
+        subjects[subject - first] = subject;
+    return study_view_of(arena, study, fold, purpose, subjects, end - first, view);
 }
 
 Status study_view(Arena *arena, const Study *study, int fold, Purpose purpose, View *view) {

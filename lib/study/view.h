@@ -39,6 +39,9 @@ Status study_view(Arena *arena, const Study *study, int fold, Purpose purpose, V
 
 // The same, among the cohort's subjects from `first` to before `end`.
 Status study_view_part(Arena *arena, const Study *study, int fold, Purpose purpose, int first, int end, View *view);
+// Or among these, who may be repeated.
+Status study_view_of(Arena *arena, const Study *study, int fold, Purpose purpose, const int32_t *subjects, int count,
+                     View *view);
 
 static inline float *view_values(const View *view, int row) {
     return view->values + (ptrdiff_t)row * column_count(view->variables);

@@ -1,0 +1,66 @@
+#include "explain/shapley.h"
+
+#include "base/random.h"
+
+Status coalitions_draw(Arena *arena, int players, int most, uint64_t seed, Coalitions *coalitions) {
+    *coalitions = (Coalitions){.players = players};
+    if (players < 2 || (players < 31 && 1 << players <= most)) {
+        coalitions->count = 1 << players;
+        return STATUS_OK;
+    }
+    coalitions->orders = 2 * max_int(1, most / (2 * (players - 1)));
+    coalitions->count = 2 + coalitions->orders * (players - 1);
+    ALLOC(arena, coalitions->rank, (size_t)coalitions->orders * (size_t)players);
+    for (ptrdiff_t order = 0; order < coalitions->orders; order += 2) {
+        int32_t *rank = coalitions->rank + order * players, *reverse = rank + players;
+        for (int player = 0; player < players; player++)
+            rank[player] = player;
+        random_shuffle(random_key(seed, (uint64_t)order), rank, players);
+        for (int player = 0; player < players; player++)
+            reverse[player] = players - 1 - rank[player];
+    }
+    return STATUS_OK;
+}
+
+static int rank_in(const Coalitions *coalitions, ptrdiff_t order, int player) {
+    return coalitions->rank[order * coalitions->players + player];
+}
+
+// The coalition of an order's first `size` players.
+static ptrdiff_t start_of(const Coalitions *coalitions, int order, int size) {
+    return size == 0                     ? 0
+           : size == coalitions->players ? coalitions->count - 1
+                                         : order * (coalitions->players - 1) + size;
+}
+
+bool coalition_has(const Coalitions *coalitions, int coalition, int player) {
+    if (coalitions->orders == 0)
+        return coalition >> player & 1;
+    if (coalition == 0 || coalition == coalitions->count - 1)
+        return coalition > 0;
+    int sizes = coalitions->players - 1;
+    return rank_in(coalitions, (coalition - 1) / sizes, player) <= (coalition - 1) % sizes;
+}
+
+static double enumerated_value(const Coalitions *coalitions, const float *values, ptrdiff_t stride, int player) {
+    double weights[32] = {1.0 / coalitions->players}, sum = 0; // by the number of others: s! (n - s - 1)! / n!
+    for (int size = 1; size < coalitions->players; size++)
+        weights[size] = weights[size - 1] * size / (coalitions->players - size);
+    for (int others = 0; others < coalitions->count; others++)
+        if (!(others >> player & 1))
+            sum += weights[__builtin_popcount((unsigned)others)] *
+                   (values[(others | 1 << player) * stride] - values[others * stride]);
+    return sum;
+}
+
+double shapley_value(const Coalitions *coalitions, const float *values, ptrdiff_t stride, int player) {
+    if (coalitions->orders == 0)
+        return enumerated_value(coalitions, values, stride, player);
+    double sum = 0;
+    for (int order = 0; order < coalitions->orders; order++) {
+        int rank = rank_in(coalitions, order, player);
+        sum +=
+            values[start_of(coalitions, order, rank + 1) * stride] - values[start_of(coalitions, order, rank) * stride];
+    }
+    return sum / coalitions->orders;
+}

@@ -1,0 +1,51 @@
+#include "cli/months.h"
+#include "cli/options.h"
+#include "explain/contributions.h"
+#include "explain/importance.h"
+#include "explain/next.h"
+#include "stream/safetensors.h"
+#include "study/outlook.h"
+
+static Status run(Arena *arena, int argc, char **argv) {
+    Status (*const tables[])(FILE *, const Explainer *) = {contributions_write_csv, importance_write_csv,
+                                                           next_write_csv};
+    const char *path = NULL, *model_path = NULL;
+    int table = 0, seed = 0;
+    Names at = {0}, operands;
+    ExplainSettings settings = {0};
+    ForecastSettings forecasting = {.coverage = 0.9, .interval = 0.5, .risk_interval = 0.5};
+    const Option options[] = {
+        {"model", OPTION_TEXT, &model_path, "MODEL", "explain this model instead of the study's", .letter = 'm'},
+        {"at", OPTION_LIST, &at, "M,M,..", .help = "the horizons, in months (default 36, or as supported)"},
+        {"class", OPTION_TEXT, &settings.class, "NAME", .help = "only the risk of this class, or of death"},
+        {"table", OPTION_CHOICE, &table, "contributions|importance|next",
+         .help = "each person's reasons (default), the cohort's, or what to measure next"},
+        {"samples", OPTION_INTEGER, &settings.samples, "N", "forecasts to spend on each person (default 1024)",
+         .least = 4, .most = 1 << 20},
+        {"subjects", OPTION_INTEGER, &settings.most_subjects, "N", "explain at most N subjects, evenly spaced",
+         .least = 1, .most = INT32_MAX},
+        seed_option(&seed),
+        output_option(&path),
+        threads_option(&forecasting.hardware.threads),
+    };
+    const Command command = {"[FILE]", "Say what each variable adds to a person's risk, as CSV.", options,
+                             COUNT_OF(options), 1};
+    TRY(options_parse(arena, &command, argc, argv, &operands));
+    TRY(months_parse(arena, "at", at, MAX_HORIZONS, &settings.at.horizons, &settings.at.months));
+    settings.seed = (uint64_t)seed;
+
+    Output *output = NULL;
+    Stream *stream = NULL;
+    Predictor predictor;
+    Explainer explainer;
+    TRY(output_open(arena, path, &output));
+    TRY(stream_load(arena, operands.items[0], "study", &stream));
+    TRY(predictor_open(arena, stream, model_path, &forecasting, &predictor));
+    TRY(explainer_open(arena, &predictor, &settings, &explainer));
+    TRY(tables[table](output->file, &explainer));
+    return output_commit(output);
+}
+
+int main(int argc, char **argv) {
+    return run_program(run, argc, argv);
+}
