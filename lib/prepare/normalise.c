@@ -1,6 +1,7 @@
 #include "prepare/normalise.h"
 
 #include "base/moments.h"
+#include "base/portable.h"
 #include "prepare/outliers.h"
 #include "study/disclosure.h"
 
@@ -11,7 +12,7 @@
 // all.
 enum { FAR = 4, WILD = 8 };
 
-enum { CELLS_NAMED = 3 };
+enum { CELLS_NAMED = 3, COLUMNS_AT_ONCE = 16 };
 
 // The low end if `sign` is 1, and the high end if it is -1. What is never negative has a low end of at least 0.
 // An extreme is the end of a scale, rather than one participant's value, if enough subjects reach it.
@@ -83,7 +84,7 @@ static Status fit_column(const View *view, Statistics plain, Statistics robust) 
     Spread spread = measure(view, 0, EVERYTHING);
     set_column(view, 0, spread, plain);
     Bulk bulk;
-    TRY(find_bulk(view, 0, &bulk));
+    TRY(find_bulk(view, &bulk));
     bool whole = true, changed = false;
     for (int row = 0; row < view->row_count; row++)
         whole &= isnan(view->values[row]) || lies_in(bulk, view->values[row]);
@@ -106,6 +107,42 @@ static Statistics from_column(Statistics all, ptrdiff_t column) {
                         all.range + column, all.fence + column, all.priors};
 }
 
+// Columns from `first` on, each as a view of its observed cells alone. A column is gone over many times, which is quick
+// only if those lie together.
+static void gather_columns(const View *view, int first, int count, View *singles) {
+    int cells[COLUMNS_AT_ONCE] = {0};
+    for (int subject = 0; subject < view->subject_count; subject++) {
+        for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++) {
+            const float *values = view_values(view, row) + first;
+            for (int i = 0; i < count; i++) {
+                singles[i].values[cells[i]] = values[i];
+                cells[i] += !isnan(values[i]);
+            }
+        }
+        for (int i = 0; i < count; i++)
+            singles[i].offsets[subject + 1] = singles[i].row_count = cells[i];
+    }
+}
+
+static Status fit_columns(const View *view, Statistics plain, Statistics robust) {
+    SCOPED_ARENA(scratch);
+    const Variables one = {.markers.count = 1};
+    int columns = column_count(view->variables);
+    View singles[COLUMNS_AT_ONCE];
+    for (int i = 0; i < min_int(COLUMNS_AT_ONCE, columns); i++) {
+        singles[i] = (View){.variables = &one, .subject_count = view->subject_count};
+        ALLOC(&scratch, singles[i].offsets, view->subject_count + 1);
+        ALLOC(&scratch, singles[i].values, view->row_count);
+    }
+    for (int first = 0; first < columns; first += COLUMNS_AT_ONCE) {
+        int count = min_int(COLUMNS_AT_ONCE, columns - first);
+        gather_columns(view, first, count, singles);
+        for (int i = 0; i < count; i++)
+            TRY(fit_column(&singles[i], from_column(plain, first + i), from_column(robust, first + i)));
+    }
+    return STATUS_OK;
+}
+
 static Status fit_fold(const Study *study, int fold, Statistics plain, Statistics robust) {
     SCOPED_ARENA(scratch);
     View view;
@@ -123,20 +160,11 @@ static Status fit_fold(const Study *study, int fold, Statistics plain, Statistic
     for (int k = 0; k < classes.count; k++)
         if (counts.cases[k] == 0)
             note("fold %d: no training visit is %s, so models cannot learn that class", fold, classes.items[k]);
-    // A column is gone over many times, which is quick only if its cells lie together.
-    View single = view;
-    single.variables = &(Variables){.markers.count = 1};
-    ALLOC(&scratch, single.values, view.row_count);
-    for (int column = 0; column < column_count(view.variables); column++) {
-        for (int row = 0; row < view.row_count; row++)
-            single.values[row] = view_values(&view, row)[column];
-        TRY(fit_column(&single, from_column(plain, column), from_column(robust, column)));
-    }
-    return STATUS_OK;
+    return fit_columns(&view, plain, robust);
 }
 
-// `view` is the whole cohort, unscaled.
-static void note_column(const Study *study, const View *view, int column, Statistics robust) {
+// `view` is the whole cohort, unscaled, and the column's values lie in `span`.
+static void note_column(const Study *study, const View *view, int column, Bulk span, Statistics robust) {
     const Cohort *cohort = &study->cohort;
     const char *name = column_name(view->variables, column);
     int unused = 0, far = 0;
@@ -152,6 +180,8 @@ static void note_column(const Study *study, const View *view, int column, Statis
         note("%s is left out of %d of %d folds, where fewer than ten training subjects have it, or differ from its "
              "usual value",
              name, unused, study->plan.folds);
+    if (span.low >= near.low && span.high <= near.high)
+        return;
     for (int subject = 0; subject < view->subject_count; subject++)
         for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++) {
             float value = view_values(view, row)[column];
@@ -167,8 +197,24 @@ static void note_column(const Study *study, const View *view, int column, Statis
              far - CELLS_NAMED);
 }
 
-Status normalise_study(Study *study) {
+static Status note_columns(const Study *study, Statistics robust) {
     SCOPED_ARENA(scratch);
+    int columns = column_count(&study->cohort.variables);
+    View view;
+    Bulk *spans = NULL;
+    TRY(study_view(&scratch, study, 0, PURPOSE_FUTURE, &view));
+    ALLOC(&scratch, spans, columns);
+    for (int column = 0; column < columns; column++)
+        spans[column] = NO_SPAN;
+    for (int row = 0; row < view.row_count; row++)
+        for (int column = 0; column < columns; column++)
+            spans[column] = span_with(spans[column], view_values(&view, row)[column]);
+    for (int column = 0; column < columns; column++)
+        note_column(study, &view, column, spans[column], robust);
+    return STATUS_OK;
+}
+
+Status normalise_study(Study *study) {
     const Variables *variables = &study->cohort.variables;
     int folds = study->plan.folds;
     Statistics plain, robust;
@@ -178,10 +224,7 @@ Status normalise_study(Study *study) {
     for (int fold = 0; fold < folds; fold++)
         TRY(fit_fold(study, fold, statistics_of_fold(plain, variables, fold),
                      statistics_of_fold(robust, variables, fold)));
-    View view;
-    TRY(study_view(&scratch, study, 0, PURPOSE_FUTURE, &view));
-    for (int column = 0; column < column_count(variables); column++)
-        note_column(study, &view, column, robust);
+    TRY(note_columns(study, robust));
     study->statistics = robust;
     TRY(statistics_write(study->stream, variables, folds, plain));
     TRY(statistics_write_robust(study->stream, variables, folds, robust));

@@ -18,12 +18,12 @@ static int compare_floats(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static ColumnSample sample_outside(const View *view, int column, Bulk span, float *buffer) {
+static ColumnSample sample_outside(const View *view, Bulk span, float *buffer) {
     ColumnSample sample = {.values = buffer};
     for (int subject = 0; subject < view->subject_count; subject++) {
         int before = sample.cells;
         for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++) {
-            float value = view_values(view, row)[column];
+            float value = view->values[row];
             if (isfinite(value) && (value < span.low || value > span.high))
                 buffer[sample.cells++] = value;
         }
@@ -34,10 +34,6 @@ static ColumnSample sample_outside(const View *view, int column, Bulk span, floa
         buffer[i] = buffer[i * sample.cells / sample.count];
     qsort(buffer, (size_t)sample.count, sizeof *buffer, compare_floats);
     return sample;
-}
-
-static Bulk span_with(Bulk span, double value) {
-    return (Bulk){value < span.low ? value : span.low, value > span.high ? value : span.high};
 }
 
 static Bulk grow(const float *values, int count, Bulk span) {
@@ -58,21 +54,18 @@ static bool is_second_group(ColumnSample far, int all_cells) {
     return far.subjects >= FEWEST_SUBJECTS && far.cells >= all_cells / 100 && 4 * repeats <= far.count;
 }
 
-Status find_bulk(const View *view, int column, Bulk *bulk) {
+Status find_bulk(const View *view, Bulk *bulk) {
     SCOPED_ARENA(scratch);
-    float *buffer = NULL, *values = NULL;
+    float *buffer = NULL;
     ALLOC(&scratch, buffer, view->row_count);
-    ALLOC(&scratch, values, view->row_count);
-    for (int row = 0; row < view->row_count; row++)
-        values[row] = view_values(view, row)[column];
-    *bulk = (Bulk){INFINITY, -INFINITY};
-    ColumnSample all = sample_outside(view, column, *bulk, buffer);
+    *bulk = NO_SPAN;
+    ColumnSample all = sample_outside(view, *bulk, buffer);
     if (all.count == 0)
         return STATUS_OK;
     int tail = (all.count + 10) / 20;
     for (*bulk = (Bulk){all.values[tail], all.values[all.count - 1 - tail]};;) {
-        *bulk = grow(values, view->row_count, *bulk);
-        ColumnSample far = sample_outside(view, column, *bulk, buffer);
+        *bulk = grow(view->values, view->row_count, *bulk);
+        ColumnSample far = sample_outside(view, *bulk, buffer);
         // A column that is nearly always the same has no width until its other values join.
         if (far.count == 0 || (bulk->high > bulk->low && !is_second_group(far, all.cells)))
             return STATUS_OK;

@@ -34,14 +34,13 @@ static bool is_wild(Statistics statistics, int column, float value) {
     return statistics.mean && fabsf(value - statistics.mean[column]) / statistics.sd[column] > statistics.fence[column];
 }
 
-// `latest` has each marker's latest positive value, which is what a volume is divided by.
+// `latest` has each divisor's latest positive value, which is what a volume is divided by.
 static void convert_values(const View *view, const float *raw, float *latest, int row) {
     const Variables *variables = view->variables;
-    for (int marker = 0; marker < variables->markers.count; marker++)
-        if (raw[marker] > 0 && (variables->divisor[marker] >= 0 || !is_wild(view->statistics, marker, raw[marker])))
-            latest[marker] = raw[marker];
     for (int column = 0; column < column_count(variables); column++) {
         int divisor = column < variables->markers.count ? variables->divisor[column] : -1;
+        if (divisor >= 0 && raw[divisor] > 0 && !is_wild(view->statistics, divisor, raw[divisor]))
+            latest[divisor] = raw[divisor];
         float value = divisor < 0 ? raw[column] : raw[column] / latest[divisor];
         if (view->statistics.mean) {
             value = (value - view->statistics.mean[column]) / view->statistics.sd[column];
