@@ -119,7 +119,8 @@ subject,month,label,MMSE,ST1,ST2,SITE=Oslo
 END
     noted "t.csv: 1 column not used (NOTE)"
     equal "$(visits t.csv --markers ST1 | sed -n 1p)" subject,month,label,ST1
-    noted "4 columns not used"
+    noted "3 columns not used (MMSE, ST2, NOTE)"
+    noted "1 group by site, kept for adni-split --group-by"
     refuses 65 'no column matches "SX*"' adni-clean t.csv --add-markers 'SX*'
     refuses 2 "another use for the column DX" adni-clean t.csv --add-markers DX
 }

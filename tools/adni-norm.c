@@ -22,6 +22,12 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(options_parse(arena, &command, argc, argv, &operands));
     TRY(stream_open_output(arena, path, &output));
     TRY(study_load(arena, operands.items[0], STAGE_CLEANED, &study));
+    const char *absent = stream_text(study.stream, "cohort.absent_outcomes");
+    if (absent)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: its table has no columns %s, so it cannot be trained on; give adni-clean the table that has "
+                    "them, or leave out their flags",
+                    study.stream->source, absent);
     if (study.plan.folds == 0)
         TRY(hold_out(arena, &study, seed));
     TRY(normalise_study(&study));

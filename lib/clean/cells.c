@@ -56,6 +56,13 @@ static const Code *number_code(const Field *field, double number) {
     return NULL;
 }
 
+bool codes_are_words(const Field *field) {
+    for (const Code *code = field->codes; code < field->codes + field->code_count; code++)
+        if (!isalpha((unsigned char)*code->word))
+            return false;
+    return true;
+}
+
 const Code *field_code(const Field *field, const char *word) {
     double number = 0;
     const Code *code = word_code(false, field, word, strlen(word));
@@ -119,12 +126,13 @@ static Status read_category(const Table *table, int column, const char *word, do
     return says ? STATUS_OK : table_refuse_lookalike(table, column, word);
 }
 
-static Status read_cell(const Source *source, int column, const Field *field, Place place, double *value) {
+static Status read_cell(const Source *source, int column, const Field *field, bool uncoded, Place place,
+                        double *value) {
     const Table *table = source->table;
     *value = NAN;
     if (!*place.value)
         return STATUS_OK;
-    const Code *code = cell_code(table, column, field);
+    const Code *code = uncoded ? NULL : cell_code(table, column, field);
     if (!code && table_is_missing(place.value))
         return STATUS_OK;
     if (!code && (code = transition_code(table, field, place.value)))
@@ -161,7 +169,8 @@ Status read_field(const Source *source, const Field *field, Binding *binding, co
         int column = binding->columns[i];
         Place place = cell_place(table, column, subject);
         double cell = NAN;
-        TRY(read_cell(source, column, field, place, &cell));
+        TRY(read_cell(source, column, field, binding->coded_by_words && isdigit((unsigned char)*place.value), place,
+                      &cell));
         if (isnan(cell) || !keep_in_range(source, field, binding, place, cell))
             continue;
         if (isnan(*value))

@@ -1,5 +1,7 @@
 #include "clean/outcomes.h"
 
+#include <malloc.h>
+
 static Status note_names(Arena *arena, const char *what, Names names) {
     const char *list = NULL;
     TAKE(list, names_join(arena, names, " "));
@@ -18,6 +20,14 @@ static Status note_cohort(Arena *arena, const Cohort *cohort) {
     return STATUS_OK;
 }
 
+static Status read_visits(Cleaning *cleaning, Cohort *cohort) {
+    SCOPED_ARENA(values);
+    cleaning->values_arena = &values;
+    Status status = read_records(cleaning);
+    cleaning->values_arena = NULL;
+    return status == STATUS_OK ? gather_visits(cleaning, cohort) : status;
+}
+
 Status clean_tables(Arena *arena, const Input *inputs, int input_count, const CleanSettings *settings, Stream *study) {
     if (settings->flags.died && !settings->flags.end)
         return FAIL(STATUS_USAGE, "--died needs --end COL too, for when");
@@ -27,10 +37,10 @@ Status clean_tables(Arena *arena, const Input *inputs, int input_count, const Cl
     *cleaning = (Cleaning){arena, settings, changes_start(settings->report), .source_count = input_count};
     ALLOC(arena, cleaning->sources, input_count);
     TRY(choose_layout(cleaning, inputs));
-    TRY(choose_group_column(cleaning));
     TRY(choose_variables(cleaning));
-    TRY(read_records(cleaning));
-    TRY(gather_visits(cleaning, &cohort));
+    TRY(read_visits(cleaning, &cohort));
+    // The next tool holds the cohort too while it is written, so the records' copy goes back to the system first.
+    malloc_trim(0);
     changes_summarise(&cleaning->changes);
     if (cohort.subjects.count == 0)
         return FAIL(STATUS_BAD_DATA, "%s: no visit is left; check that the table has rows with a time%s", inputs->name,

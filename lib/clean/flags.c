@@ -109,7 +109,7 @@ static Status add_missing_code(Arena *arena, Field *field, const char *word) {
     return STATUS_OK;
 }
 
-// A bare code spares the names of subjects and visits, among which 99 is a name like any other.
+// A bare code spares the names of subjects, visits and sites, among which 99 is a name like any other.
 Status add_missing_codes(Cleaning *cleaning) {
     Names missing = cleaning->settings->flags.missing;
     Schema *schema = &cleaning->schema;
@@ -124,6 +124,8 @@ Status add_missing_codes(Cleaning *cleaning) {
             TRY(require_anywhere(cleaning, column));
         if (code && reads_column(cleaning, schema->fields, columns))
             return FAIL(STATUS_USAGE, "--missing: %s names the subject, which no row can do without", column);
+        if (code && cleaning->group_column && table_names_match(cleaning->group_column, column))
+            TRY(add_missing_code(cleaning->arena, &cleaning->group_field, code));
         for (Field *field = schema->fields; field < schema->fields + schema->field_count; field++)
             if (code ? reads_column(cleaning, field, columns) : field->role > FIELD_VISIT)
                 TRY(add_missing_code(cleaning->arena, field, code ? code : missing.items[i]));

@@ -206,6 +206,9 @@ static Status finish_end(Cleaning *cleaning, const FollowUp *follow_up, VisitSpa
 Status finish_follow_up(Cleaning *cleaning, const FollowUp *follow_up, VisitSpan span, Cohort *cohort) {
     if (cohort->event)
         TRY(finish_event(cleaning, follow_up, span, cohort));
+    else if (cleaning->settings->flags.event)
+        for (int visit = cohort->offsets[cohort->subjects.count]; visit < cohort->visit_count; visit++)
+            cohort->label[visit] = 0;
     return cohort->end ? finish_end(cleaning, follow_up, span, cohort) : STATUS_OK;
 }
 

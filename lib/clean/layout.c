@@ -212,8 +212,9 @@ static Status bind_again(const Cleaning *cleaning) {
     return adopt(cleaning, &fit);
 }
 
-// The outcomes are bound first, so that no wildcard takes their columns.
+// The outcomes and the site are found first, so that no wildcard takes their columns.
 static Status apply_flags(Cleaning *cleaning) {
+    TRY(choose_group_column(cleaning));
     TRY(add_outcome_fields(cleaning));
     TRY(bind_again(cleaning));
     TRY(add_named_variables(cleaning));

@@ -107,7 +107,8 @@ static Status add_pattern(const Cleaning *cleaning, List list, const char *patte
     Names found = {0};
     for (const Source *source = cleaning->sources; source < cleaning->sources + cleaning->source_count; source++)
         for (int i = 0; i < source->table->header.count; i++)
-            if (pattern_fits(pattern, source->table->header.items[i]) && i != invented_column(source->table))
+            if (pattern_fits(pattern, source->table->header.items[i]) && i != invented_column(source->table) &&
+                i != source->group_column)
                 TRY(names_append(cleaning->arena, &found, source->table->header.items[i]));
     if (found.count == 0)
         return FAIL(STATUS_BAD_DATA, "%s:%d: no column matches \"%s\" of --%s", cleaning->sources->table->name,

@@ -22,16 +22,36 @@ static Status set_field(const Cleaning *cleaning, const char *key, const char *t
                                                         : FAIL(STATUS_USAGE, "the column flags must be text in UTF-8");
 }
 
+// New patients have no outcomes yet. One column of the two without the other is a mistake, and is left to be refused.
+static Status find_absent(Cleaning *cleaning, const char *time, const char *status, bool *absent) {
+    const char *column = NULL, *level = NULL;
+    *absent = false;
+    if (!status || require_anywhere(cleaning, time) == STATUS_OK)
+        return STATUS_OK;
+    TRY(split_at_column(cleaning, status, &column, &level));
+    if (require_anywhere(cleaning, column) == STATUS_OK)
+        return STATUS_OK;
+    *absent = true;
+    TRY(names_append(cleaning->arena, &cleaning->absent_outcomes, time));
+    return names_append(cleaning->arena, &cleaning->absent_outcomes, column);
+}
+
 Status add_outcome_fields(Cleaning *cleaning) {
     static const char *const REPLACED[] = {"end_year", "end_month", "died", "deaths_within"};
     const ColumnFlags *flags = &cleaning->settings->flags;
     for (int i = 0; flags->end && i < COUNT_OF(REPLACED); i++)
         json_object_del(cleaning->schema.json, REPLACED[i]);
-    if (flags->end)
+    bool no_deaths = false, no_events = false;
+    TRY(find_absent(cleaning, flags->end, flags->died, &no_deaths));
+    TRY(find_absent(cleaning, flags->event_time, flags->event, &no_events));
+    if (no_deaths || no_events)
+        note("there are no columns %s, so these are taken for new patients%s, to forecast and not to train on",
+             names_listed(cleaning->absent_outcomes), no_events ? " who are free of the event" : "");
+    if (flags->end && !no_deaths)
         TRY(set_field(cleaning, "end", flags->end, false));
-    if (flags->died)
+    if (flags->died && !no_deaths)
         TRY(set_field(cleaning, "died", flags->died, true));
-    if (flags->event) {
+    if (flags->event && !no_events) {
         TRY(set_field(cleaning, "event", flags->event, true));
         TRY(set_field(cleaning, "event_time", flags->event_time, false));
     }
@@ -67,7 +87,7 @@ Status check_outcome_columns(const Cleaning *cleaning) {
     if (deaths && names_find(cleaning->schema.classes, "death") >= 0)
         return FAIL(STATUS_USAGE, "a class named death would share the column risk_death with the deaths; give deaths "
                                   "in one way only, or rename the class");
-    if (!deaths && cleaning->settings->deaths_within > 0)
+    if (!deaths && !cleaning->settings->flags.died && cleaning->settings->deaths_within > 0)
         return FAIL(STATUS_USAGE, "--deaths-within needs deaths; give --end and --died");
     return STATUS_OK;
 }

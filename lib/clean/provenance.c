@@ -65,6 +65,8 @@ static Status write_layout_flags(const Cleaning *cleaning, Stream *study) {
 Status write_provenance(const Cleaning *cleaning, Stream *study) {
     TRY(write_flow(cleaning, study));
     TRY(write_layout_flags(cleaning, study));
+    if (cleaning->absent_outcomes.count)
+        TRY(stream_set_text(study, "cohort.absent_outcomes", names_listed(cleaning->absent_outcomes)));
     for (int i = 0; i < cleaning->source_count; i++)
         if (invented_column(cleaning->sources[i].table) >= 0)
             return stream_set_text(study, "cohort.invented", "1");

@@ -24,7 +24,7 @@ typedef struct {
 
 static Status new_values(Reader *reader, Record *record) {
     int columns = column_count(&reader->cleaning->variables);
-    TAKE(record->values, arena_copy(reader->cleaning->arena, NULL, (size_t)columns * sizeof(float)));
+    TAKE(record->values, arena_copy(reader->cleaning->values_arena, NULL, (size_t)columns * sizeof(float)));
     for (int column = 0; column < columns; column++)
         record->values[column] = NAN;
     return STATUS_OK;
@@ -249,6 +249,8 @@ static Status settle_dates(const Reader *reader, int first) {
 
 static Status read_source(Reader *reader) {
     ALLOC(reader->cleaning->arena, reader->source->at_visits, column_count(&reader->cleaning->variables));
+    for (int i = 0; i < reader->cleaning->schema.field_count; i++)
+        reader->source->bindings[i].coded_by_words = codes_are_words(&reader->cleaning->schema.fields[i]);
     int first = reader->cleaning->record_count;
     EACH_ROW (reader->source->table)
         TRY(read_row(reader));

@@ -4,7 +4,7 @@
 
 // Only a site is kept unasked, since any other column might name people.
 Status choose_group_column(Cleaning *cleaning) {
-    static const char *const USUAL[] = {"site", "siteid", "NACCADC", "centre", "center"};
+    static const char *const USUAL[] = {"site", "siteid", "NACCADC", "centre", "center", "clinic", "hospital"};
     const char *name = cleaning->settings->group;
     if (name)
         TRY(require_anywhere(cleaning, name));
@@ -19,7 +19,8 @@ Status choose_group_column(Cleaning *cleaning) {
 
 Status read_group(const Cleaning *cleaning, Record *record) {
     const Source *source = record->source;
-    if (!table_is_missing(table_text(source->table, source->group_column)))
+    if (!table_is_missing(table_text(source->table, source->group_column)) &&
+        !cell_code(source->table, source->group_column, &cleaning->group_field))
         TAKE(record->group, arena_copy_text(cleaning->arena, table_word(source->table, source->group_column)));
     return STATUS_OK;
 }
@@ -44,6 +45,8 @@ Status write_groups(const Cleaning *cleaning, const Cohort *cohort, Stream *stud
                     MAX_SUBJECT_GROUPS);
     if (groups.names.count == 0 || groups.names.count > MAX_SUBJECT_GROUPS)
         return STATUS_OK;
+    note("%d group%s by %s, kept for adni-split --group-by", groups.names.count, groups.names.count == 1 ? "" : "s",
+         groups.column);
     names_sort(groups.names);
     ALLOC(cleaning->arena, groups.of_subject, cohort->subjects.count);
     for (int subject = 0; subject < cohort->subjects.count; subject++)

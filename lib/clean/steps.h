@@ -8,6 +8,7 @@
 typedef struct {
     int count, columns[MAX_ALTERNATIVES];
     int direct;                                     // how many of them hold the value itself
+    bool coded_by_words;                            // no cell that starts with a digit can be a code
     int date_column;                                // or -1
     int in_range, out_of_range, first_out_of_range; // counts of cells, and a line
 } Binding;
@@ -77,11 +78,14 @@ typedef struct {
     const Field **column_fields; // [columns]
     struct json_t *named;        // the set of markers and covariates that the flags ask for
     Selection selection;
+    Arena *values_arena; // of the records' values, which last only until the visits are gathered
     Record *records;
     int record_count;
-    int32_t latest_date; // of any row, or NO_DATE
+    int32_t latest_date;   // of any row, or NO_DATE
+    Names absent_outcomes; // columns that the flags name, and a table of new patients lacks
     Flow flow;
     const char *group_column;    // or NULL
+    Field group_field;           // holds only its codes for a missing value
     const char **subject_groups; // [subjects] NULL where unknown
 } Cleaning;
 
@@ -124,6 +128,7 @@ Status note_unused_columns(const Cleaning *cleaning, const Source *source, const
 
 // Whether the current row's cell says the word, in any letter case or, for a number, in any spelling.
 bool cell_says(const Table *table, int column, const char *word);
+bool codes_are_words(const Field *field);
 // The code that this word is, or NULL.
 const Code *field_code(const Field *field, const char *word);
 // The code that a cell says, or NULL.
