@@ -1,7 +1,22 @@
 load helpers
 
+# shellcheck disable=SC2016
 recipes() {
-    sed -n 's/^    //p' "$ROOT/man/taern-cookbook.7.md"
+    sed -n '/^```./,/^```$/d; s/^    //p' "$ROOT/man/taern-cookbook.7.md"
+}
+
+# code_in LANGUAGE
+code_in() {
+    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/ { /^\`/d; p }" "$ROOT/man/taern-cookbook.7.md"
+}
+
+# A model, five patients, and in expected.out what the command line says of them.
+model_and_patients() {
+    adni-sim --subjects 100 | adni-clean | adni-split --deploy | adni-norm | adni-fill --method forward |
+        ern-train --epochs 2 --hidden 4 | adni-dump model -o adni.ern
+    adni-sim --subjects 5 --visits 2 --seed 2 -o five.csv
+    adni-clean five.csv | ern-predict -m adni.ern --at 12,36 --format csv |
+        awk -F, 'NR > 1 { printf "%s %d %.5f\n", $1, $4, $8 }' >expected.out
 }
 
 # Those that need R.
@@ -59,4 +74,18 @@ END
         adni-clean --id id --time date --time-unit date --label dx --classes 1,2 --markers mmse $name.csv -o $name.st
         cmp $name.st visits.st
     done
+}
+
+@test "the cookbook's Python gives the command line's forecasts" {
+    "${PYTHON:-python3}" -c 'import pandas' || skip "no Python with pandas"
+    model_and_patients
+    { code_in python && echo 'for r in risks.itertuples(): print(r.subject, r.horizon, f"{r.p_AD:.5f}")'; } |
+        "${PYTHON:-python3}" - | same_as expected.out
+}
+
+@test "and so does its R" {
+    command -v Rscript || skip "no R"
+    model_and_patients
+    { code_in r && echo 'writeLines(with(risks, sprintf("%s %d %.5f", subject, horizon, p_AD)))'; } >forecast.R
+    Rscript forecast.R | same_as expected.out
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import epochs
 import jobs
+import uses
 from line import HEADER, Line
 from workshop import TADPOLE_SUBJECTS, Cohort, CommandError
 
@@ -45,6 +46,7 @@ def all_rows(invented: Callable[[int], Cohort]) -> dict[str, Row]:
         "bootstrap": jobs.bootstrap,
         "patient": jobs.patient,
         "patients": jobs.patients,
+        "explain": uses.explain,
         "plot": jobs.plot,
         "scaling": lambda cohort: jobs.scaling(cohort, invented(cohort.subjects // 10)),
         "threads": jobs.threads,
