@@ -26,3 +26,4 @@ oracle: all $(OWN_PYTHON)
 	$(PEER_PYTHON) tests/oracle/networks.py
 	$(PEER_PYTHON) tests/oracle/paper.py
 	$(PEER_PYTHON) tests/oracle/metrics.py
+	Rscript tests/oracle/metrics_risks.R tests/oracle/metrics

@@ -252,7 +252,7 @@ calibrated() {
 @test "flags that do not fit are usage errors" {
     small >f.csv
     refuses 2 "the nearest is mauc" ern-metrics --metrics muac f.csv
-    refuses 2 'no metric "cindex" (see' ern-metrics --metrics cindex f.csv
+    refuses 2 'no metric "kappa" (see' ern-metrics --metrics kappa f.csv
     refuses 2 "go only with" ern-metrics --table roc --by class f.csv
     refuses 2 "rising numbers" ern-metrics --by month --cuts 9,3 f.csv
     refuses 2 "no group" ern-metrics --groups folds f.csv

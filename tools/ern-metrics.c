@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { NOT_GIVEN = -1, RESAMPLES_TO_COMPARE = 2000, MAX_RESAMPLES = 100000 };
+enum { NOT_GIVEN = -1, RESAMPLES_TO_COMPARE = 2000, RESAMPLES_FOR_BANDS = 500, MAX_RESAMPLES = 100000 };
 
 // Folds and markers are reported when asked for; the other words name facets of the rows.
 static Status choose_facets(Arena *arena, Names by, Gathering *gathering, Scoring *scoring) {
@@ -28,11 +28,11 @@ static Status choose_facets(Arena *arena, Names by, Gathering *gathering, Scorin
     return STATUS_OK;
 }
 
-static Status parse_cuts(Arena *arena, Names words, Cuts *cuts) {
+static Status parse_rising(Arena *arena, const char *flag, Names words, Cuts *cuts) {
     ALLOC(arena, cuts->items, words.count);
     for (double *cut = cuts->items; cuts->count < words.count; cut++, cuts->count++)
         if (!number_parse(words.items[cuts->count], cut) || (cuts->count && *cut <= cut[-1]))
-            return FAIL(STATUS_USAGE, "--cuts: give rising numbers, as in 12,36,60");
+            return FAIL(STATUS_USAGE, "--%s: give rising numbers, as in 12,36,60", flag);
     return STATUS_OK;
 }
 
@@ -45,21 +45,50 @@ static Status find_reference(Arena *arena, PredictionSets sets, const char *name
     return FAIL(STATUS_USAGE, "--against: no model is called \"%s\"; choose from %s", name, known);
 }
 
+// At a terminal, a line for each score of each risk would push the classes' scores far off the screen.
+static Status write_classes_then_risks(Arena *arena, PredictionSets sets, const Scoring *scoring, Layout layout,
+                                       Output *output) {
+    const Result *results = NULL;
+    Sheet classes, risks;
+    TRY(results_compute(arena, sets, scoring, &results));
+    layout.without_risks = true;
+    TRY(tabulate_results(arena, sets, results, &layout, &classes));
+    layout = (Layout){REPORT_HORIZONS, .for_people = true, .decimals = layout.decimals};
+    TRY(layout_choose_metrics(arena, (Names){0}, &layout));
+    TRY(tabulate_results(arena, sets, results, &layout, &risks));
+    classes.decimals = risks.decimals = layout.decimals;
+    TRY(sheet_print(&classes, FORMAT_TEXT, output->file));
+    putc('\n', output->file);
+    return sheet_write(&risks, FORMAT_TEXT, output);
+}
+
+static bool has_classes_and_risks(PredictionSets sets) {
+    for (int i = 0; i < sets.count; i++)
+        if (sets.items[i].count && sets.items[i].series_count)
+            return true;
+    return false;
+}
+
 static Status run(Arena *arena, int argc, char **argv) {
     const char *path = NULL, *against = NULL;
     int format = FORMAT_TEXT, report = REPORT_SCORES;
-    Names by = {0}, cuts = {0}, metrics = {0};
+    Names by = {0}, cuts = {0}, at = {0}, metrics = {0};
     Gathering gathering = {0};
     Scoring scoring = {.resamples = NOT_GIVEN, .uncertain_above = DEFAULT_UNCERTAIN_ABOVE};
     Layout layout = {.decimals = DEFAULT_DECIMALS};
     const Option options[] = {
         {"format", OPTION_CHOICE, &format, SHEET_FORMATS, .help = "how to write the table (default text)"},
         {"table", OPTION_CHOICE, &report, REPORT_NAMES, .help = "which table to write (default scores)"},
-        {"by", OPTION_REPEAT, &by, "WHAT", .help = "also score by fold, horizon, class, changed, marker or a column"},
-        {"cuts", OPTION_LIST, &cuts, "A,B,..", .help = "where --by cuts a horizon or another number"},
+        {"by", OPTION_REPEAT, &by, "WHAT",
+         .help = "also score by fold, horizon, class, changed, last-diagnosis, marker or a column"},
+        {"cuts", OPTION_LIST, &cuts, "A,B,..",
+         .help = "where --by cuts a horizon or another number; or cuts of the risk"},
+        {"at", OPTION_LIST, &at, "M,M,..", .help = "take only the risks at these horizons, in months"},
+        {"class", OPTION_TEXT, &gathering.class, "NAME", .help = "take only the risks of this class, or of death"},
         {"against", OPTION_TEXT, &against, "NAME", .help = "add each model's paired differences from this one"},
         {"bootstrap", OPTION_INTEGER, &scoring.resamples, "N",
-         "resamples of the subjects, for 95% intervals (default 0; 2000 with --against)", .most = MAX_RESAMPLES},
+         "resamples of the subjects, for 95% intervals (default 0; 2000 with --against; 500 for curves)",
+         .most = MAX_RESAMPLES},
         {"metrics", OPTION_LIST, &metrics, "A,B,..", .help = "show only these metrics"},
         {"groups", OPTION_LIST, &layout.groups, "A,B,..", .help = "show only these groups, such as pooled or folds"},
         {"uncertain", OPTION_NUMBER, &scoring.uncertain_above, "U", "for avu, uncertain is above U (default 0.5)",
@@ -78,18 +107,26 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(options_parse(arena, &command, argc, argv, &gathering.files));
     layout.report = (Report)report;
     layout.for_people = format_is_for_people((SheetFormat)format);
-    if (!report_is_of_results(layout.report) &&
-        (against || by.count || metrics.count || layout.groups.count || scoring.resamples > 0))
-        return FAIL(STATUS_USAGE, "--against, --bootstrap, --by, --groups and --metrics go only with the tables "
-                                  "scores, comparison and converter");
+    if (!report_is_of_results(layout.report) && (against || by.count || metrics.count || layout.groups.count ||
+                                                 (scoring.resamples > 0 && !report_has_bands(layout.report))))
+        return FAIL(STATUS_USAGE,
+                    "--against, --bootstrap, --by, --groups and --metrics go only with the tables "
+                    "scores, comparison, converter and horizons; --bootstrap also with those that have bands");
     TRY(layout_choose_metrics(arena, metrics, &layout));
     TRY(choose_facets(arena, by, &gathering, &scoring));
-    TRY(parse_cuts(arena, cuts, &scoring.cuts));
+    TRY(parse_rising(arena, "cuts", cuts, &scoring.cuts));
+    TRY(parse_rising(arena, "at", at, &gathering.at));
+    gathering.skips_risks = !layout_shows_risks(&layout);
+    if (gathering.skips_risks && (at.count || gathering.class))
+        return FAIL(STATUS_USAGE,
+                    "--at and --class choose among risks, and this table shows none; see --table and --metrics");
     scoring.by_fold |= report == REPORT_CONVERTER;
     if (scoring.resamples == NOT_GIVEN)
-        scoring.resamples = against ? RESAMPLES_TO_COMPARE : 0;
+        scoring.resamples = against ? RESAMPLES_TO_COMPARE : report_has_bands(layout.report) ? RESAMPLES_FOR_BANDS : 0;
     gathering.logs_only = report == REPORT_TRAINING;
     gathering.same_rows = against;
+    gathering.keeps_baseline = against && strncmp(against, BASELINE_NAME, strlen(BASELINE_NAME)) == 0;
+    gathering.keeps_baseline |= report == REPORT_SCORES && !layout.for_people && gathering.files.count <= 1;
 
     Output *output = NULL;
     PredictionSets sets;
@@ -98,13 +135,10 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(gather_prediction_sets(arena, &gathering, &sets));
     if (against)
         TRY(find_reference(arena, sets, against, &scoring.against));
-    if (report_is_of_results(layout.report)) {
-        const Result *results = NULL;
-        TRY(results_compute(arena, sets, &scoring, &results));
-        TRY(tabulate_results(arena, sets, results, &layout, &sheet));
-    } else {
-        TRY(tabulate_prediction_sets(arena, sets, layout.report, &sheet));
-    }
+    if (report == REPORT_SCORES && format == FORMAT_TEXT && !metrics.count && !layout.groups.count &&
+        has_classes_and_risks(sets))
+        return write_classes_then_risks(arena, sets, &scoring, layout, output);
+    TRY(tabulate(arena, sets, &scoring, &layout, &sheet));
     sheet.decimals = layout.decimals;
     return sheet_write(&sheet, (SheetFormat)format, output);
 }

@@ -13,6 +13,8 @@ typedef struct {
     int32_t truth;
     int32_t predicted; // or NO_PREDICTION
     int32_t subject;   // the unit that is resampled, from 0
+    float weight;      // 1, or the inverse chance of staying in follow-up
+    bool is_changed;   // the truth is not the last diagnosis
 } Case;
 
 typedef struct {

@@ -7,7 +7,8 @@
 enum { EVERY_CLASS = -1 };
 
 typedef struct {
-    double count, confidence, right; // sums
+    int count;
+    double weight, confidence, right; // weighted sums
 } ConfidenceBin;
 
 typedef struct {

@@ -4,10 +4,14 @@
 #include "metrics/ranking.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define OUTSIDE_INTERVAL 0.05
+
+// Keeps threads' scratch on separate cache lines.
+enum { PADDING = 32 };
 
 Estimate estimate_of(double value) {
     return (Estimate){value, NAN, NAN, NAN, NAN, NAN};
@@ -18,6 +22,28 @@ void resample_subjects(int seed, int resample, int subjects, int32_t *weight) {
     memset(weight, 0, (size_t)subjects * sizeof *weight);
     for (int draw = 0; draw < subjects; draw++)
         weight[random_below(key, (uint64_t)draw, subjects)]++;
+}
+
+Status bootstrap_run(Bootstrap bootstrap, size_t scratch_size, Statistic *statistic, void *context) {
+    SCOPED_ARENA(arena);
+    int threads = max_int(1, min_int(bootstrap.threads, bootstrap.resamples));
+    size_t times_size = (size_t)bootstrap.subjects + PADDING;
+    int32_t *all_times = NULL;
+    double *scratches = NULL;
+    scratch_size += PADDING;
+    ALLOC(&arena, all_times, (size_t)threads * times_size);
+    ALLOC(&arena, scratches, (size_t)threads * scratch_size);
+    for (int subject = 0; subject < bootstrap.subjects; subject++)
+        all_times[subject] = 1;
+    statistic(context, WHOLE_SAMPLE, all_times, scratches);
+#pragma omp parallel for num_threads(threads) schedule(dynamic, 16)
+    for (int replicate = 0; replicate < bootstrap.resamples; replicate++) {
+        size_t thread = (size_t)omp_get_thread_num();
+        int32_t *times = all_times + thread * times_size;
+        resample_subjects(bootstrap.seed, replicate, bootstrap.subjects, times);
+        statistic(context, replicate, times, scratches + thread * scratch_size);
+    }
+    return STATUS_OK;
 }
 
 double sorted_quantile(const double *sorted, int count, double level) {

@@ -1,7 +1,13 @@
 // How sure a score is: the bootstrap over subjects, and the corrected t-test over folds.
 #pragma once
 
+#include "base/status.h"
+
+#include <stddef.h>
 #include <stdint.h>
+
+// Resamples of fewer subjects say too little about the people who were not seen.
+enum { LEAST_RESAMPLED = 10 };
 
 // A score with its spread, its 95% interval and the test of its being zero. NaN for what is not known.
 typedef struct {
@@ -12,6 +18,19 @@ Estimate estimate_of(double value);
 
 // How many times each subject is drawn. It depends on the arguments alone, so models share their resamples.
 void resample_subjects(int seed, int resample, int subjects, int32_t *weight);
+
+typedef struct {
+    int subjects, resamples, seed, threads;
+} Bootstrap;
+
+enum { WHOLE_SAMPLE = -1 };
+
+// Takes how many times each subject appears, and scratch space of its thread's own.
+typedef void Statistic(void *context, int replicate, const int32_t *times, double *scratch);
+
+// Calls the statistic on WHOLE_SAMPLE, and then on each resample, side by side. A resample depends on its number alone,
+// so the thread that takes it changes nothing. The scratch is counted in doubles.
+Status bootstrap_run(Bootstrap bootstrap, size_t scratch_size, Statistic *statistic, void *context);
 
 // NumPy's default quantile of `count` sorted values.
 double sorted_quantile(const double *sorted, int count, double level);

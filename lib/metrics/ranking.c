@@ -7,6 +7,8 @@
 
 // From here on the harmonic numbers' asymptotic series is exact to rounding.
 enum { SHORTEST_HARMONIC_TABLE = 2048 };
+// And from here on to eight digits, which is enough for weighted counts.
+enum { SERIES_FROM = 32 };
 
 typedef struct {
     int32_t first, end;
@@ -55,7 +57,8 @@ static void sort_within_classes(AucRanking *ranking, Cases cases) {
     for (int k = 0; k < cases.classes; k++) {
         for (int i = 0; i < cases.count; i++)
             if (cases.items[i].truth == k)
-                ranking->own[filled++] = (Ranked){.key = cases.items[i].probability[k], .subject = i};
+                ranking->own[filled++] =
+                    (Ranked){.key = cases.items[i].probability[k], .subject = i, .weight = cases.items[i].weight};
         ranked_sort(ranking->own + ranking->start[k], filled - ranking->start[k]);
         ranking->start[k + 1] = filled;
     }
@@ -94,12 +97,11 @@ static double pairs_won(const AucRanking *ranking, const double *before, int pos
 
 void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch, double *pairwise,
                double *one_against_rest) {
-    double *before = scratch;
-    int64_t total = 0;
+    double *before = scratch, total = 0;
     before[0] = 0;
     for (int i = 0; i < ranking->count; i++) {
-        total += weight[ranking->own[i].subject];
-        before[i + 1] = (double)total;
+        total += (double)ranking->own[i].weight * weight[ranking->own[i].subject];
+        before[i + 1] = total;
     }
     double pair_sum = 0, rest_sum = 0;
     int present = 0;
@@ -115,7 +117,7 @@ void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch
             pair_sum += won / (positives * negatives);
             won_in_all += won;
         }
-        rest_sum += ratio(won_in_all, positives * ((double)total - positives));
+        rest_sum += ratio(won_in_all, positives * (total - positives));
         present++;
     }
     *pairwise = ratio(pair_sum, present * (present - 1));
@@ -123,8 +125,7 @@ void auc_score(const AucRanking *ranking, const int32_t *weight, double *scratch
     // A small p of the second class rounds the first's to 1, whose ties would then hide the order.
     if (ranking->classes == 2) {
         double negatives = before[ranking->start[1]];
-        *pairwise = *one_against_rest =
-            ratio(pairs_won(ranking, before, 1, 0), negatives * ((double)total - negatives));
+        *pairwise = *one_against_rest = ratio(pairs_won(ranking, before, 1, 0), negatives * (total - negatives));
     }
 }
 
@@ -133,7 +134,7 @@ Status risk_order(Arena *arena, Cases cases, ConfidenceKind kind, Ranked **order
     for (int i = 0; i < cases.count; i++) {
         const Case *item = &cases.items[i];
         (*order)[i] = (Ranked){kind == BY_UNCERTAINTY ? item->uncertainty : 1 - case_confidence(item, cases.classes),
-                               item->subject, (float)(1 - case_credit(item, cases.classes))};
+                               item->subject, (float)(1 - case_credit(item, cases.classes)), item->weight};
     }
     ranked_sort(*order, cases.count);
     return STATUS_OK;
@@ -151,29 +152,34 @@ Status risk_rank(Arena *arena, Cases cases, ConfidenceKind kind, const RiskRanki
     return STATUS_OK;
 }
 
-static double harmonic_number(const RiskRanking *ranking, int64_t k) {
-    double x = (double)k;
-    return k < ranking->table_size ? ranking->harmonic[k] : log(x) + EULER_GAMMA + (0.5 - 1 / (12 * x)) / x;
+// Weights make counts fractional, and then this is the digamma function of x + 1, plus Euler's constant.
+static double harmonic_number(const RiskRanking *ranking, double x) {
+    if (x < ranking->table_size && x == (int)x)
+        return ranking->harmonic[(int)x];
+    double excess = 0;
+    while (x < SERIES_FROM)
+        excess += 1 / ++x;
+    return log(x) + EULER_GAMMA + (0.5 - 1 / (12 * x)) / x - excess;
 }
 
 // A run of W tied cases with E errors, after n cases with e errors, adds the sum over j <= W of (e + jE/W)/(n + j),
 // which is E + (e - nE/W)(H(n + W) - H(n)).
 double risk_area(const RiskRanking *ranking, const int32_t *weight) {
     const Ranked *order = ranking->order;
-    double area = 0, errors = 0, harmonic = 0, run_errors = 0;
-    int64_t seen = 0, run = 0;
+    double area = 0, errors = 0, harmonic = 0, run_errors = 0, seen = 0, run = 0;
     for (int i = 0; i < ranking->count; i++) {
-        run += weight[order[i].subject];
-        run_errors += (double)weight[order[i].subject] * order[i].value;
+        double times = (double)order[i].weight * weight[order[i].subject];
+        run += times;
+        run_errors += times * order[i].value;
         if (i + 1 < ranking->count && order[i + 1].key == order[i].key)
             continue;
         double next = harmonic_number(ranking, seen + run);
-        area += run_errors + (errors - (double)seen * run_errors / (double)(run + (run == 0))) * (next - harmonic);
+        area += run_errors + (errors - seen * run_errors / (run + (run == 0))) * (next - harmonic);
         harmonic = next;
         seen += run;
         errors += run_errors;
         run = 0;
         run_errors = 0;
     }
-    return ratio(area, (double)seen);
+    return ratio(area, seen);
 }

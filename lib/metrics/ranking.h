@@ -7,7 +7,7 @@
 typedef struct {
     double key;
     int32_t subject;
-    float value;
+    float value, weight;
 } Ranked;
 
 // By rising key.

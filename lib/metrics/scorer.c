@@ -8,7 +8,17 @@
 
 #define LEAST_PROBABILITY 1e-15
 
-typedef enum { MEAN_AVU, MEAN_BRIER, MEAN_LOG_LOSS, MEAN_COVERED, MEAN_SET_SIZE, MEAN_COUNT } Mean;
+typedef enum {
+    MEAN_AVU,
+    MEAN_BRIER,
+    MEAN_LOG_LOSS,
+    MEAN_COVERED,
+    MEAN_SET_SIZE,
+    MEAN_CHANGED,
+    MEAN_CHANGED_COVERED,
+    MEAN_CHANGED_SIZE,
+    MEAN_COUNT
+} Mean;
 
 // What one case adds to the sums.
 typedef struct {
@@ -16,6 +26,7 @@ typedef struct {
     double gap[CONFIDENCE_KINDS]; // credit minus confidence
     int32_t bin[CONFIDENCE_KINDS];
     int32_t subject, truth, predicted;
+    float weight;
 } Terms;
 
 struct Scorer {
@@ -60,7 +71,8 @@ ClassScores class_scores(const ClassTally *tallies, int classes, int k) {
 }
 
 static Terms case_terms(const Case *item, int classes, double uncertain_above) {
-    Terms terms = {.subject = item->subject, .truth = item->truth, .predicted = item->predicted};
+    Terms terms = {
+        .subject = item->subject, .truth = item->truth, .predicted = item->predicted, .weight = item->weight};
     for (ConfidenceKind kind = 0; kind < CONFIDENCE_KINDS; kind++) {
         Claim claim = case_claim(item, classes, kind);
         terms.gap[kind] = claim.credit - claim.confidence;
@@ -75,6 +87,9 @@ static Terms case_terms(const Case *item, int classes, double uncertain_above) {
         terms.mean[MEAN_BRIER] += error * error;
         terms.mean[MEAN_SET_SIZE] += item->in_set ? (double)item->in_set[k] : NAN;
     }
+    terms.mean[MEAN_CHANGED] = item->is_changed;
+    terms.mean[MEAN_CHANGED_COVERED] = item->is_changed * terms.mean[MEAN_COVERED];
+    terms.mean[MEAN_CHANGED_SIZE] = item->is_changed * terms.mean[MEAN_SET_SIZE];
     return terms;
 }
 
@@ -112,7 +127,6 @@ static void score_decisions(const ClassTally *tallies, int classes, Scores *scor
     scores->bca = ratio(recalls + specificities, 2 * present);
     scores->balanced_accuracy = ratio(recalls, present);
     scores->accuracy = ratio(total.hits, total.support);
-    scores->unanswered = total.unanswered;
     scores->accuracy_answered = ratio(total.hits, total.predicted);
     ClassScores last = class_scores(tallies, classes, classes - 1);
     scores->precision = last.precision;
@@ -130,8 +144,10 @@ double gaps_distance(const Gaps *a, const Gaps *b, ConfidenceKind kind) {
 Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch, Gaps *gaps) {
     ClassTally *tallies = memset(scratch, 0, (size_t)scorer->classes * sizeof *tallies);
     double sums[MEAN_COUNT] = {0}, bins[CONFIDENCE_KINDS][CONFIDENCE_BINS] = {{0}}, total = 0;
+    int64_t unanswered = 0;
     for (const Terms *terms = scorer->terms; terms < scorer->terms + scorer->count; terms++) {
-        double times = weight[terms->subject];
+        double times = (double)terms->weight * weight[terms->subject];
+        unanswered += terms->predicted == NO_PREDICTION ? weight[terms->subject] : 0;
         total += times;
         class_tally_add(tallies, terms->truth, terms->predicted, times);
 #pragma GCC unroll 8
@@ -151,8 +167,11 @@ Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch, 
                      .log_loss = ratio(sums[MEAN_LOG_LOSS], total),
                      .aurc = risk_area(scorer->risk[BY_UNCERTAINTY], weight),
                      .aurc_max_p = risk_area(scorer->risk[BY_MAX_P], weight),
+                     .unanswered = (double)unanswered,
                      .set_coverage = ratio(sums[MEAN_COVERED], total),
-                     .set_size = ratio(sums[MEAN_SET_SIZE], total)};
+                     .set_size = ratio(sums[MEAN_SET_SIZE], total),
+                     .changed_coverage = ratio(sums[MEAN_CHANGED_COVERED], sums[MEAN_CHANGED]),
+                     .changed_set_size = ratio(sums[MEAN_CHANGED_SIZE], sums[MEAN_CHANGED])};
     score_decisions(tallies, scorer->classes, &scores);
     auc_score(scorer->auc, weight, (double *)(tallies + scorer->classes), &scores.mauc, &scores.mauc_ovr);
     return scores;

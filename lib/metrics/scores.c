@@ -15,7 +15,7 @@ Status scores_compute(int count, int classes, const float *probability, const in
         for (int k = 0; k < classes; k++)
             widened[k] = probability[k];
         Case *item = &cases.items[cases.count++];
-        *item = (Case){.probability = widened, .truth = truth[row]};
+        *item = (Case){.probability = widened, .truth = truth[row], .weight = 1};
         item->uncertainty = uncertainty ? uncertainty[row] : 1 - case_confidence(item, classes);
         item->predicted = case_default_prediction(item, classes);
     }

@@ -12,7 +12,8 @@ typedef struct {
     double aurc, aurc_max_p;              // ranked by the uncertainty, and by 1 - max p
     double unanswered, accuracy_answered; // the rows with no prediction, and the accuracy among the others
     double set_coverage, set_size;
-    double precision, recall, f1; // of the last class; 0 on an empty denominator
+    double changed_coverage, changed_set_size; // the same where the diagnosis changed
+    double precision, recall, f1;              // of the last class; 0 on an empty denominator
     double distinct_predictions;
 } Scores;
 

@@ -1,12 +1,13 @@
 #include "report/gather.h"
 
+#include "report/reconcile.h"
+#include "report/risk_series.h"
 #include "report/sources.h"
 #include "report/spellings.h"
 #include "report/studies.h"
 #include "study/tadpole.h"
 #include "table/decoder.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -49,8 +50,7 @@ static Status add_stream(Gatherer *gatherer, Arena *scratch, Input input, const 
     TRY(enter_file(gatherer, name, input.name, true, &set));
     if (gatherer->gathering->logs_only)
         return read_study_logs(stream, set);
-    return read_study_forecasts(stream, gatherer->gathering->with_markers, set,
-                                &gatherer->baselines[set - gatherer->models.items]);
+    return read_study_forecasts(stream, gatherer->gathering, set, &gatherer->baselines[set - gatherer->models.items]);
 }
 
 // The file's name without its folder and suffix, unless another model has that.
@@ -66,7 +66,8 @@ static const char *name_from_path(const Gatherer *gatherer, Arena *scratch, Inpu
 }
 
 static Status add_table(Gatherer *gatherer, Arena *scratch, Input input, const char *name) {
-    const char *expected[] = {"subject", "truth", TADPOLE_COLUMNS[TADPOLE_DATE]}, *truth = gatherer->gathering->truth;
+    const char *expected[] = {"subject", "truth", "risk", "status", TADPOLE_COLUMNS[TADPOLE_DATE]},
+               *truth = gatherer->gathering->truth;
     Table *table = NULL;
     PredictionSet *set = NULL;
     if (gatherer->gathering->logs_only)
@@ -76,6 +77,12 @@ static Status add_table(Gatherer *gatherer, Arena *scratch, Input input, const c
     if (!name)
         TAKE(name, name_from_path(gatherer, scratch, input));
     TRY(enter_file(gatherer, name, input.name, false, &set));
+    bool has_risks = is_risk_table(table);
+    if (set->sources.count > 1 && has_risks != (set->classes.count == 0))
+        return FAIL(STATUS_BAD_DATA, "%s: it and %s are both %s, but only one holds risks; name one as NAME=FILE",
+                    input.name, set->sources.items[0], name);
+    if (has_risks)
+        return read_csv_risks(table, set);
     if (!is_submission(table))
         return read_csv_forecasts(table, set);
     if (!truth)
@@ -108,7 +115,7 @@ static Status check_complete(const PredictionSet *set, bool partial) {
                     set->sources.items[0], first, set->name, missing, set->fold_count);
     if (missing)
         note("%s: scoring only %d of its %d folds", set->name, set->fold_count - missing, set->fold_count);
-    if (set->count == 0 && set->marker_count == 0)
+    if (set->count == 0 && set->marker_count == 0 && set->series_count == 0)
         return FAIL(STATUS_BAD_DATA, "%s: no forecast has a known truth, so there is nothing to score%s",
                     set->sources.items[0], *set->study ? "; hold subjects out with adni-split" : "");
     return STATUS_OK;
@@ -129,10 +136,11 @@ static void note_gaps(const PredictionSet *set) {
              set->count);
 }
 
-static bool same_rows(const PredictionSet *set, const PredictionSet *other) {
-    SCOPED_ARENA(scratch);
-    int32_t *partner = NULL;
-    return prediction_set_match(&scratch, set, other, &partner) == STATUS_OK;
+static bool has_constant(PredictionSets sets, const char *study) {
+    for (const PredictionSet *set = sets.items; set < sets.items + sets.count; set++)
+        if (set->is_constant && strcmp(set->study, study) == 0)
+            return true;
+    return false;
 }
 
 // Models of one study share a baseline.
@@ -140,84 +148,18 @@ static Status add_baselines(Gatherer *gatherer) {
     PredictionSets *all = &gatherer->models;
     for (int model = 0, models = all->count; model < models; model++) {
         PredictionSet *baseline = &gatherer->baselines[model];
-        if (!*baseline->study)
+        if (!*baseline->study || (!gatherer->gathering->keeps_baseline && has_constant(*all, baseline->study)))
             continue;
         TRY(prediction_set_finish(baseline));
         int twin = models;
-        while (twin < all->count &&
-               !(strcmp(all->items[twin].study, baseline->study) == 0 && same_rows(baseline, &all->items[twin])))
+        while (twin < all->count && !(strcmp(all->items[twin].study, baseline->study) == 0 &&
+                                      prediction_sets_agree(baseline, &all->items[twin])))
             twin++;
         if (twin < all->count)
             continue;
         if (prediction_sets_find(*all, baseline->name))
             TAKE(baseline->name, arena_printf(gatherer->arena, BASELINE_NAME ":%s", all->items[model].name));
         all->items[all->count++] = *baseline;
-    }
-    return STATUS_OK;
-}
-
-// Without months, rows can be told apart only if each is its subject's one.
-static bool rows_are_told_apart(const PredictionSet *set) {
-    return set->count == set->subject_count || !isnan(set->rows[0].month);
-}
-
-static Status borrow_facet(PredictionSets sets, PredictionSet *set, int facet) {
-    for (const PredictionSet *lender = sets.items; lender < sets.items + sets.count; lender++) {
-        SCOPED_ARENA(scratch);
-        int32_t *partner = NULL;
-        bool by_subject = facet == FOLD_FACET;
-        if (!prediction_set_has_facet(lender, facet) ||
-            !(by_subject || (rows_are_told_apart(set) && rows_are_told_apart(lender))) ||
-            prediction_set_match(&scratch, set, lender, &partner) != STATUS_OK)
-            continue;
-        for (int i = 0; i < set->count; i++)
-            set->rows[i].traits[facet] = lender->rows[partner[i]].traits[facet];
-        return STATUS_OK;
-    }
-    if (facet == FOLD_FACET)
-        return STATUS_OK;
-    return FAIL(STATUS_USAGE,
-                "%s: nothing is known of \"%s\" for %s; --by takes fold, horizon, class, changed, marker or a column",
-                set->sources.items[0], set->facets.items[facet], set->name);
-}
-
-// A stream's spelling is kept where there is one, since its resamples follow the order of its subjects.
-static Status share_spellings(PredictionSets sets, bool must_match) {
-    const PredictionSet *reference = sets.items;
-    for (int i = sets.count; i-- > 0;)
-        reference = *sets.items[i].study ? &sets.items[i] : reference;
-    for (PredictionSet *set = sets.items; set < sets.items + sets.count; set++) {
-        if (set == reference || (spellings_are_ascii(set) && spellings_are_ascii(reference)) ||
-            same_rows(set, reference))
-            continue;
-        Status status = spellings_adopt(set, reference);
-        if (status == STATUS_BAD_DATA && !must_match)
-            note("%s", failure_message());
-        else
-            TRY(status);
-        TRY(prediction_set_finish(set));
-    }
-    return STATUS_OK;
-}
-
-static Status reconcile(PredictionSets sets, bool must_match) {
-    TRY(share_spellings(sets, must_match));
-    // A submission may forecast the markers alone, and then has no rows to match or to group.
-    const PredictionSet *first = NULL;
-    for (PredictionSet *set = sets.items; set < sets.items + sets.count; set++) {
-        if (set->count == 0)
-            continue;
-        first = first ? first : set;
-        if (set != first && !same_rows(set, first)) {
-            if (must_match)
-                return FAIL(STATUS_BAD_DATA, "%s; models that are compared must cover the same rows",
-                            failure_message());
-            if (strncmp(set->name, BASELINE_NAME, strlen(BASELINE_NAME)) != 0)
-                note("%s and %s cover different rows, so their scores cannot be compared", first->name, set->name);
-        }
-        for (int facet = 0; facet < set->facets.count; facet++)
-            if (!prediction_set_has_facet(set, facet))
-                TRY(borrow_facet(sets, set, facet));
     }
     return STATUS_OK;
 }
@@ -240,6 +182,8 @@ Status gather_prediction_sets(Arena *arena, const Gathering *gathering, Predicti
         TRY(check_complete(&gatherer.models.items[i], gathering->partial));
         note_gaps(&gatherer.models.items[i]);
     }
+    if (!gathering->logs_only)
+        TRY(risk_series_choose(gatherer.models, gathering->class, gathering->at));
     TRY(add_baselines(&gatherer));
     *sets = gatherer.models;
     return gathering->logs_only ? STATUS_OK : reconcile(*sets, gathering->same_rows);

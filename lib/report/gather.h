@@ -1,7 +1,7 @@
 // From the files named on a command line to the models that they hold.
 #pragma once
 
-#include "report/prediction_set.h"
+#include "report/groups.h"
 
 #define BASELINE_NAME "last-diagnosis"
 
@@ -13,7 +13,11 @@ typedef struct {
     bool partial;         // folds may be missing
     bool with_markers;
     bool logs_only;
-    bool same_rows; // all models must cover the same rows
+    bool same_rows;      // all models must cover the same rows
+    bool keeps_baseline; // even beside the constant preset, which says the same
+    bool skips_risks;    // those of streams
+    Cuts at;             // the horizons of the risks to keep; none for all
+    const char *class;   // and their class, or NULL
 } Gathering;
 
 // The models in the order given, then each study's baseline. A table that lacks a facet takes it from a model with

@@ -30,16 +30,16 @@ static int compare_members(const void *a, const void *b) {
     return order ? order : x->row - y->row;
 }
 
-static Status default_cuts(Arena *arena, const PredictionSet *set, int facet, Cuts *cuts) {
-    if (strcmp(set->facets.items[facet], FACET_HORIZON) == 0) {
+static Status default_cuts(Arena *arena, const char *facet, const Member *members, int total, Cuts *cuts) {
+    if (strcmp(facet, FACET_HORIZON) == 0) {
         *cuts = (Cuts){YEARS, COUNT_OF(YEARS)};
         return STATUS_OK;
     }
     double *values = NULL;
-    ALLOC(arena, values, set->count);
-    for (int i = 0; i < set->count; i++)
-        values[i] = set->rows[i].traits[facet].word ? NAN : set->rows[i].traits[facet].number;
-    int count = sort_defined(values, set->count), distinct = 0;
+    ALLOC(arena, values, total);
+    for (int i = 0; i < total; i++)
+        values[i] = members[i].trait.word ? NAN : members[i].trait.number;
+    int count = sort_defined(values, total), distinct = 0;
     for (int i = 0; i < count; i++)
         distinct += i == 0 || values[i] != values[i - 1];
     ALLOC(arena, cuts->items, QUARTERS);
@@ -74,29 +74,62 @@ static Trait banded(Trait trait, Cuts cuts) {
     return (Trait){NULL, band};
 }
 
-Status groups_of(Arena *arena, const PredictionSet *set, int facet, Cuts cuts, Groups *groups) {
-    if (cuts.count == 0)
-        TRY(default_cuts(arena, set, facet, &cuts));
-    Member *members = NULL;
+static Status list_members(Arena *arena, const PredictionSet *set, const RiskSeries *series, int facet,
+                           Member **members) {
+    int count = series ? series->count : set->count;
+    ALLOC(arena, *members, count);
+    for (int i = 0; i < count; i++)
+        (*members)[i] = (Member){(series ? series->rows[i].origin->traits : set->rows[i].traits)[facet], i};
+    return STATUS_OK;
+}
+
+static Status part_members(Arena *arena, const char *facet, Member *members, int count, Cuts cuts, Groups *groups) {
     int32_t *rows = NULL;
-    ALLOC(arena, members, set->count);
-    ALLOC(arena, rows, set->count);
+    ALLOC(arena, rows, count);
     *groups = (Groups){0};
-    ALLOC(arena, groups->items, MAX_GROUPS);
-    for (int i = 0; i < set->count; i++)
-        members[i] = (Member){banded(set->rows[i].traits[facet], cuts), i};
-    qsort(members, (size_t)set->count, sizeof *members, compare_members);
-    for (int i = 0; i < set->count; i++) {
+    for (int i = 0; i < count; i++)
+        members[i].trait = banded(members[i].trait, cuts);
+    qsort(members, (size_t)count, sizeof *members, compare_members);
+    for (int i = 0; i < count; i++) {
         if (i == 0 || compare_traits(members[i].trait, members[i - 1].trait) != 0) {
             if (groups->count == MAX_GROUPS)
-                return FAIL(STATUS_BAD_DATA, "%s: %s takes more than %d values, the limit on groups; merge some",
-                            set->sources.items[0], set->facets.items[facet], MAX_GROUPS);
+                return FAIL(STATUS_BAD_DATA, "%s takes more than %d values, the limit on groups; merge some", facet,
+                            MAX_GROUPS);
+            RESERVE(arena, groups->items, groups->count + 1);
             Group *group = &groups->items[groups->count++];
             *group = (Group){.trait = members[i].trait, .rows = rows + i};
-            TAKE(group->name, group_name(arena, set->facets.items[facet], members[i].trait, cuts));
+            TAKE(group->name, group_name(arena, facet, members[i].trait, cuts));
         }
         rows[i] = members[i].row;
         groups->items[groups->count - 1].count++;
     }
     return STATUS_OK;
+}
+
+Status groups_of(Arena *arena, const PredictionSet *set, const RiskSeries *series, int facet, Cuts cuts,
+                 Groups *groups) {
+    SCOPED_ARENA(scratch);
+    Member *members = NULL;
+    TRY(list_members(&scratch, set, series, facet, &members));
+    // A model's risks are all cut alike, and as its classes' rows are, so that a group means the same throughout.
+    if (cuts.count == 0) {
+        Member *basis = NULL;
+        const RiskSeries *largest = set->count ? NULL : series;
+        for (int i = 0; largest && i < set->series_count; i++)
+            largest = i == 0 || set->series[i].count > largest->count ? &set->series[i] : largest;
+        TRY(list_members(&scratch, set, largest, facet, &basis));
+        TRY(default_cuts(&scratch, set->facets.items[facet], basis, largest ? largest->count : set->count, &cuts));
+    }
+    Status status =
+        part_members(arena, set->facets.items[facet], members, series ? series->count : set->count, cuts, groups);
+    return status == STATUS_BAD_DATA ? FAIL(status, "%s: %s", set->sources.items[0], failure_message()) : status;
+}
+
+Status groups_of_risk(Arena *arena, const RiskSeries *series, Cuts cuts, Groups *groups) {
+    SCOPED_ARENA(scratch);
+    Member *members = NULL;
+    ALLOC(&scratch, members, series->count);
+    for (int i = 0; i < series->count; i++)
+        members[i] = (Member){{NULL, series->rows[i].item.risk}, i};
+    return part_members(arena, "risk", members, series->count, cuts, groups);
 }

@@ -24,4 +24,9 @@ typedef struct {
 } Cuts;
 
 // Without cuts, a horizon is cut by years, and other numbers at their quartiles unless they take only a few values.
-Status groups_of(Arena *arena, const PredictionSet *set, int facet, Cuts cuts, Groups *groups);
+// The rows are the series', or with NULL those of the classes.
+Status groups_of(Arena *arena, const PredictionSet *set, const RiskSeries *series, int facet, Cuts cuts,
+                 Groups *groups);
+
+// A series' rows by their own risk.
+Status groups_of_risk(Arena *arena, const RiskSeries *series, Cuts cuts, Groups *groups);

@@ -3,14 +3,23 @@
 
 #include "metrics/cases.h"
 #include "metrics/markers.h"
+#include "metrics/risk_scorer.h"
 #include "metrics/scores.h"
 #include "study/training_log.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
+// Each person counts once, however many rows they have.
 typedef struct {
+    double subjects, events, deaths;
+} Headcount;
+
+typedef struct {
+    Headcount people;
     Scores classes;
+    RiskScores risks;
+    double integrated_brier;
     MarkerScores marker;
     double fit[FIT_COUNT];
 } Measures;
@@ -24,6 +33,13 @@ typedef enum {
     HAS_CONVERTERS = 4,
     HAS_FIT = 8,
     HAS_MARKER = 16,
+    HAS_CHANGES = 32,
+    HAS_RISKS = 64,
+    HAS_INTEGRAL = 128,
+    HAS_SUBJECTS = 256,
+    HAS_EVENTS = 512,
+    HAS_DEATHS = 1024,
+    HEADCOUNTS = HAS_SUBJECTS | HAS_EVENTS | HAS_DEATHS,
 } Feature;
 
 typedef struct {

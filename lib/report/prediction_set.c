@@ -1,13 +1,11 @@
 #include "report/prediction_set.h"
 
 #include "base/unicode.h"
+#include "report/risk_series.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-// A rival may have rounded its months to whole ones.
-#define MONTH_TOLERANCE 0.501
 
 Status prediction_set_name_classes(PredictionSet *set, Names classes, const char *source) {
     if (set->classes.count == 0)
@@ -30,22 +28,29 @@ static const char *keep_text(PredictionSet *set, const char *text, const char *k
     return kept_before && strcmp(text, kept_before) == 0 ? kept_before : arena_copy_text(set->arena, text);
 }
 
+Status prediction_set_keep(PredictionSet *set, const char **subject, Trait **traits, const char *subject_before,
+                           const Trait *traits_before) {
+    TAKE(*subject, keep_text(set, *subject, subject_before));
+    TAKE(*traits, arena_copy(set->arena, *traits, (size_t)set->facets.count * sizeof(Trait)));
+    for (int facet = 0; facet < set->facets.count; facet++) {
+        Trait *trait = &(*traits)[facet];
+        if (trait->word)
+            TAKE(trait->word, keep_text(set, trait->word, traits_before ? traits_before[facet].word : NULL));
+    }
+    return STATUS_OK;
+}
+
 Status prediction_set_add_row(PredictionSet *set, Row row) {
     size_t classes = (size_t)set->classes.count;
     RESERVE(set->arena, set->rows, set->count + 1);
     const Row *last = set->count ? &set->rows[set->count - 1] : NULL;
-    TAKE(row.subject, keep_text(set, row.subject, last ? last->subject : NULL));
+    TRY(prediction_set_keep(set, &row.subject, &row.traits, last ? last->subject : NULL, last ? last->traits : NULL));
     TAKE(row.item.probability, arena_copy(set->arena, row.item.probability, classes * sizeof(double)));
     if (row.item.in_set)
         TAKE(row.item.in_set, arena_copy(set->arena, row.item.in_set, classes));
-    TAKE(row.traits, arena_copy(set->arena, row.traits, (size_t)set->facets.count * sizeof(Trait)));
-    for (int facet = 0; facet < set->facets.count; facet++) {
-        Trait *trait = &row.traits[facet];
+    for (int facet = 0; facet < set->facets.count; facet++)
         if (strcmp(set->facets.items[facet], FACET_CLASS) == 0)
-            *trait = (Trait){set->classes.items[row.item.truth], row.item.truth};
-        else if (trait->word)
-            TAKE(trait->word, keep_text(set, trait->word, last ? last->traits[facet].word : NULL));
-    }
+            row.traits[facet] = (Trait){set->classes.items[row.item.truth], row.item.truth};
     if (!set->has_uncertainty)
         row.item.uncertainty = 1 - case_confidence(&row.item, set->classes.count);
     row.source = set->sources.count - 1;
@@ -77,8 +82,8 @@ bool prediction_set_has_facet(const PredictionSet *set, int facet) {
     return false;
 }
 
-static int compare_visits(const char *subject, double month, const char *other_subject, double other_month) {
-    int order = strcmp(subject, other_subject);
+int compare_visits(const char *subject, double month, const char *other_subject, double other_month) {
+    int order = subject == other_subject ? 0 : strcmp(subject, other_subject);
     return order ? order : (month > other_month) - (month < other_month);
 }
 
@@ -93,6 +98,12 @@ static int compare_marker_rows(const void *a, const void *b) {
     return x->marker != y->marker ? x->marker - y->marker : compare_visits(x->subject, x->month, y->subject, y->month);
 }
 
+Status subject_in_two_files(const PredictionSet *set, const char *subject, int source, int other) {
+    return FAIL(STATUS_BAD_DATA,
+                "%s: subject %s is also in %s, and both files are %s; drop one, or name it as NAME=FILE",
+                set->sources.items[source], subject, set->sources.items[other], set->name);
+}
+
 Status prediction_set_finish(PredictionSet *set) {
     set->subject_count = 0;
     if (set->count)
@@ -101,9 +112,7 @@ Status prediction_set_finish(PredictionSet *set) {
         Row *row = &set->rows[i];
         bool first = i == 0 || strcmp(row->subject, row[-1].subject) != 0;
         if (!first && row->source != row[-1].source)
-            return FAIL(STATUS_BAD_DATA,
-                        "%s: subject %s is also in %s, and both files are %s; drop one, or name it as NAME=FILE",
-                        set->sources.items[row->source], row->subject, set->sources.items[row[-1].source], set->name);
+            return subject_in_two_files(set, row->subject, row->source, row[-1].source);
         set->subject_count += first;
         row->item.subject = set->subject_count - 1;
     }
@@ -114,7 +123,7 @@ Status prediction_set_finish(PredictionSet *set) {
         bool first = i == 0 || row->marker != row[-1].marker;
         row->reading.subject = first ? 0 : row[-1].reading.subject + (strcmp(row->subject, row[-1].subject) != 0);
     }
-    return STATUS_OK;
+    return risk_series_finish(set);
 }
 
 Status prediction_set_cases(Arena *arena, const PredictionSet *set, const int32_t *rows, int count, Cases *cases) {

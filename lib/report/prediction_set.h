@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "metrics/cases.h"
+#include "metrics/censoring.h"
 #include "metrics/markers.h"
 #include "stream/safetensors.h"
 #include "study/training_log.h"
@@ -14,6 +15,10 @@ enum { FOLD_FACET = 0, MAX_FACETS = 16 };
 #define FACET_HORIZON "horizon"
 #define FACET_CLASS "class"
 #define FACET_CHANGED "changed"
+#define FACET_LAST_DIAGNOSIS "last-diagnosis"
+
+// A rival may have rounded its months to whole ones.
+#define MONTH_TOLERANCE 0.501
 
 // A row's value of a facet: a word, else a number, else unknown.
 typedef struct {
@@ -27,6 +32,7 @@ typedef struct {
     double month;  // or NaN
     Trait *traits; // [facets]
     int source, line;
+    bool is_worse; // than the last diagnosis
 } Row;
 
 typedef struct {
@@ -34,7 +40,33 @@ typedef struct {
     const char *subject;
     double month;
     int marker;
+    int last_diagnosis; // among the classes, or NO_LABEL
 } MarkerRow;
+
+// A subject at the landmark that risks are forecast from.
+typedef struct {
+    const char *subject;
+    double month;  // or NaN
+    Trait *traits; // [facets]
+    int source, line;
+    int number;                     // the subject's, after prediction_set_finish
+    double change, forecast_change; // of a trial's marker, or NaN
+} RiskOrigin;
+
+typedef struct {
+    RiskCase item;
+    RiskOrigin *origin;
+} RiskRow;
+
+// The risks of one class by one horizon, among those who were at risk.
+typedef struct {
+    const char *class;
+    int place; // of the class among a stream's
+    double horizon;
+    RiskRow *rows; // after prediction_set_finish, by subject and landmark
+    int count, shards;
+    bool is_reached; // by the follow-up; known once the models are gathered
+} RiskSeries;
 
 typedef struct {
     const char *source;
@@ -47,18 +79,23 @@ typedef struct {
     Arena *arena;
     const char *name;
     Names facets, sources, classes, markers;
-    bool has_uncertainty, has_sets;
+    bool has_uncertainty, has_sets, has_changes, has_weights;
     Intervals intervals; // the markers'
 
     Row *rows; // those with a known truth; after prediction_set_finish, by subject and month
     int count, subject_count;
     MarkerRow *marker_rows; // after prediction_set_finish, by marker, with each marker's subjects numbered afresh
     int marker_count;
+    RiskOrigin **origins; // after prediction_set_finish, by subject
+    RiskSeries *series;   // and by class and horizon
+    int origin_count, series_count;
+    bool class_is_unnamed; // the risks came with no class
 
     // Only from streams.
     char study[DIGEST_TEXT_SIZE];
     FoldRecord *folds; // [fold_count] the plan's, with no source for those that no shard has brought
     int fold_count;
+    bool is_constant;     // the preset that keeps the last diagnosis
     double test_to_train; // subjects, over all folds; 0 if unknown
 } PredictionSet;
 
@@ -78,9 +115,17 @@ int class_find(Names classes, const char *word);
 Status prediction_set_add_row(PredictionSet *set, Row row);
 Status prediction_set_add_marker_row(PredictionSet *set, MarkerRow row);
 
+// Replaces the subject and the traits by copies. They share text with the row before, which may be NULL.
+Status prediction_set_keep(PredictionSet *set, const char **subject, Trait **traits, const char *subject_before,
+                           const Trait *traits_before);
+
 void traits_clear(Trait traits[MAX_FACETS]);
 bool trait_is_known(Trait trait);
 bool prediction_set_has_facet(const PredictionSet *set, int facet);
+
+int compare_visits(const char *subject, double month, const char *other_subject, double other_month);
+// Always fails.
+Status subject_in_two_files(const PredictionSet *set, const char *subject, int source, int other);
 
 // Sorts the rows and numbers the subjects, so that nothing depends on the order of files or lines.
 Status prediction_set_finish(PredictionSet *set);

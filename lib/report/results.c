@@ -1,90 +1,44 @@
 #include "report/results.h"
 
 #include "base/portable.h"
-#include "report/sample.h"
+#include "report/risk_series.h"
+#include "report/scored_groups.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-// Resamples of fewer subjects say too little about the people who were not seen.
-enum { LEAST_RESAMPLED = 10 };
-
-typedef struct {
-    Sample *items;
-    int count;
-} Samples;
-
-typedef struct {
-    Samples groups; // the first is all rows
-    Samples folds;
-} ScoredGroup;
 
 typedef struct {
     Arena *arena;
     const Scoring *scoring;
     Result **end;   // of the list
     double *values; // room for every resample or fold
+    bool names_series;
 } Builder;
 
-static Status score_folds(Arena *arena, const PredictionSet *set, Scoring scoring, Samples *samples) {
-    Groups folds;
-    TRY(groups_of(arena, set, FOLD_FACET, (Cuts){0}, &folds));
-    ALLOC(arena, samples->items, folds.count);
-    scoring.resamples = scoring.by_fold ? scoring.resamples : 0;
-    for (const Group *fold = folds.items; fold < folds.items + folds.count && fold->trait.word; fold++) {
-        Sample *sample = &samples->items[samples->count++];
-        TRY(sample_classes(arena, set, *fold, &scoring, sample));
-        const FoldRecord *record = set->folds ? &set->folds[strtol(fold->trait.word, NULL, 10)] : NULL;
-        if (record && !isnan(record->fit[FIT_ACCURACY])) {
-            memcpy(sample->point.fit, record->fit, sizeof record->fit);
-            sample->features |= HAS_FIT;
-        }
-    }
-    return STATUS_OK;
-}
-
-static Status score_markers(Arena *arena, const PredictionSet *set, const Scoring *scoring, Samples *samples) {
-    const MarkerRow *rows = set->marker_rows;
-    if (set->marker_count == 0 && scoring->by_marker)
-        note("%s: has no marker's estimate beside an observed value", set->name);
-    for (int first = 0, end = 0; first < set->marker_count; first = end) {
-        while (end < set->marker_count && rows[end].marker == rows[first].marker)
-            end++;
-        TRY(sample_marker(arena, set, rows + first, end - first, scoring, &samples->items[samples->count++]));
-    }
-    return STATUS_OK;
-}
-
-static Status score_prediction_set(Arena *arena, const PredictionSet *set, const Scoring *scoring,
-                                   ScoredGroup *scored) {
-    Groups groups[MAX_FACETS] = {0};
-    TRY(score_folds(arena, set, *scoring, &scored->folds));
-    int most = 1 + scored->folds.count + set->markers.count;
-    for (int facet = FOLD_FACET + 1; facet < set->facets.count; facet++) {
-        TRY(groups_of(arena, set, facet, scoring->cuts, &groups[facet]));
-        most += groups[facet].count;
-    }
-    Samples *samples = &scored->groups;
-    ALLOC(arena, samples->items, most);
-    TRY(sample_classes(arena, set, (Group){.name = GROUP_POOLED}, scoring, &samples->items[samples->count++]));
-    for (int fold = 0; scoring->by_fold && fold < scored->folds.count; fold++)
-        samples->items[samples->count++] = scored->folds.items[fold];
-    for (int facet = FOLD_FACET + 1; facet < set->facets.count; facet++)
-        for (int i = 0; i < groups[facet].count; i++)
-            TRY(sample_classes(arena, set, groups[facet].items[i], scoring, &samples->items[samples->count++]));
-    return score_markers(arena, set, scoring, samples);
-}
-
 static Status add_result(Builder *builder, Result result, Result **added) {
-    ALLOC(builder->arena, *added, 1);
+    Arena *arena = builder->arena;
+    const char *against = "";
+    ALLOC(arena, *added, 1);
     if (result.is_difference)
-        TAKE(result.group,
-             arena_printf(builder->arena, "%s" GROUP_AGAINST "%s", result.group, builder->scoring->against->name));
+        TAKE(against, arena_printf(arena, GROUP_AGAINST "%s", builder->scoring->against->name));
+    TAKE(result.part, arena_printf(arena, "%s%s", result.group, against));
+    if (result.series && builder->names_series)
+        TAKE(result.group, arena_printf(arena, "%s %s at %.6g%s", result.group, result.series->class,
+                                        result.series->horizon, against));
+    else
+        result.group = result.part;
+    result.features &= result.is_difference || result.over_folds ? ~(unsigned)HEADCOUNTS : ~0U;
     **added = result;
     *builder->end = *added;
     builder->end = &(*added)->next;
     return STATUS_OK;
+}
+
+static unsigned shared_features(const Sample *sample, const Sample *reference) {
+    if (!reference)
+        return sample->features;
+    unsigned unlike = sample->integral_grid == reference->integral_grid ? 0 : HAS_INTEGRAL;
+    return sample->features & reference->features & ~unlike;
 }
 
 // With a reference, the difference from it.
@@ -95,7 +49,7 @@ static Estimate group_estimate(Builder *builder, const Sample *sample, const Sam
     if (about->is_auc && sample->is_unrankable)
         return estimate_of(NAN);
     // Classes that do not overlap in the sample overlap in no resample.
-    if (sample->members < LEAST_RESAMPLED || (about->is_auc && !reference && (value == 0 || value == 1)))
+    if (sample->point.people.subjects < LEAST_RESAMPLED || (about->is_auc && !reference && (value == 0 || value == 1)))
         return estimate_of(value);
     for (int i = 0; i < resamples; i++)
         builder->values[i] = measure_of(&sample->replicates[i], metric) -
@@ -110,24 +64,18 @@ static Estimate group_estimate(Builder *builder, const Sample *sample, const Sam
     return estimate;
 }
 
-static Status add_group(Builder *builder, const PredictionSet *set, const Sample *sample, const Sample *reference) {
+static Status add_group(Builder *builder, const ScoredGroups *scored, const Sample *sample, const Sample *reference) {
     Result *result = NULL;
-    unsigned features = sample->features & (reference ? reference->features : ~0U);
-    TRY(add_result(builder, (Result){set, sample->group, sample->n, features, .is_difference = reference}, &result));
+    TRY(add_result(builder,
+                   (Result){scored->set, sample->group, sample->n, shared_features(sample, reference),
+                            .is_difference = reference, .series = scored->series, .people = sample->point.people},
+                   &result));
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        bool resampled = result_has(result, metric) && !(METRICS[metric].needs & HAS_FIT);
+        bool resampled = result_has(result, metric) && !(METRICS[metric].needs & (HAS_FIT | HEADCOUNTS));
         result->estimates[metric] =
             group_estimate(builder, sample, reference, metric, resampled ? builder->scoring->resamples : 0);
     }
     return STATUS_OK;
-}
-
-// Folds are told by their subjects, since rivals number them differently.
-static const Sample *find_twin(Samples samples, const Sample *sample, bool by_name) {
-    for (const Sample *twin = samples.items; twin < samples.items + samples.count; twin++)
-        if (twin->fingerprint == sample->fingerprint && (!by_name || strcmp(twin->group, sample->group) == 0))
-            return twin;
-    return NULL;
 }
 
 static double test_to_train(const PredictionSet *set, const PredictionSet *reference, int folds) {
@@ -135,20 +83,25 @@ static double test_to_train(const PredictionSet *set, const PredictionSet *refer
     return known > 0 ? known : 1.0 / max_int(folds - 1, 1);
 }
 
-static Status add_folds(Builder *builder, const PredictionSet *set, Samples folds, const Samples *reference) {
+static Status add_folds(Builder *builder, const ScoredGroups *scored, const Samples *reference) {
+    const PredictionSet *set = scored->set;
+    Samples folds = scored->folds;
     const Sample **twins = NULL;
     ALLOC(builder->arena, twins, folds.count);
     unsigned features = ~0U;
     for (int fold = 0; fold < folds.count; fold++) {
         if (reference && !(twins[fold] = find_twin(*reference, &folds.items[fold], false))) {
-            note("%s: its folds are not those of %s, so there is no t-test", set->name,
-                 builder->scoring->against->name);
+            if (!scored->series || (scored->series == set->series && set->count == 0))
+                note("%s: its folds are not those of %s, so there is no t-test", set->name,
+                     builder->scoring->against->name);
             return STATUS_OK;
         }
-        features &= folds.items[fold].features & (reference ? twins[fold]->features : ~0U);
+        features &= shared_features(&folds.items[fold], twins[fold]);
     }
     Result *result = NULL;
-    TRY(add_result(builder, (Result){set, GROUP_FOLDS, folds.count, features, true, .is_difference = reference},
+    TRY(add_result(builder,
+                   (Result){set, GROUP_FOLDS, folds.count, features, true, .is_difference = reference,
+                            .series = scored->series, .people = scored->groups.items->point.people},
                    &result));
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         for (int fold = 0; fold < folds.count; fold++) {
@@ -167,37 +120,63 @@ static Status add_folds(Builder *builder, const PredictionSet *set, Samples fold
     return STATUS_OK;
 }
 
-static Status add_prediction_set(Builder *builder, const PredictionSet *set, const ScoredGroup *scored,
-                                 const ScoredGroup *reference) {
+static Status add_groups(Builder *builder, const ScoredGroups *scored, const ScoredGroups *reference) {
     for (int i = 0; i < scored->groups.count; i++) {
         const Sample *sample = &scored->groups.items[i];
         bool is_fold = builder->scoring->by_fold && i >= 1 && i <= scored->folds.count;
         const Sample *twin =
             reference ? find_twin(is_fold ? reference->folds : reference->groups, sample, !is_fold) : NULL;
         if (twin || !reference)
-            TRY(add_group(builder, set, sample, twin));
+            TRY(add_group(builder, scored, sample, twin));
         else if (!is_fold)
-            note("%s: %s has other rows in %s, so there is no difference", set->name, builder->scoring->against->name,
-                 sample->group);
+            note("%s: %s has other rows in %s, so there is no difference", scored->set->name,
+                 builder->scoring->against->name, sample->group);
         if (scored->folds.count && i == (builder->scoring->by_fold ? scored->folds.count : 0))
-            TRY(add_folds(builder, set, scored->folds, reference ? &reference->folds : NULL));
+            TRY(add_folds(builder, scored, reference ? &reference->folds : NULL));
     }
     return STATUS_OK;
 }
 
+// `scored` and `reference` have the classes and markers first, and then each series.
+static Status add_differences(Builder *builder, const ScoredGroups *scored, const ScoredGroups *reference) {
+    const PredictionSet *set = scored->set, *against = reference->set;
+    int shared = 0;
+    if (scored->groups.count && reference->groups.count)
+        TRY(add_groups(builder, scored, reference));
+    for (int i = 0; i < set->series_count; i++) {
+        const RiskSeries *twin = risk_series_find(against, set->series[i].class, set->series[i].horizon);
+        shared += twin != NULL;
+        if (twin)
+            TRY(add_groups(builder, &scored[1 + i], &reference[1 + (twin - against->series)]));
+    }
+    if (shared == 0 && set->series_count && (against->series_count || set->count == 0))
+        note("%s: %s has no risks of the same class and horizon, so they have no difference", set->name, against->name);
+    return STATUS_OK;
+}
+
+// One risk, with nothing beside it, needs no name.
+static bool series_need_names(PredictionSets sets) {
+    for (const PredictionSet *set = sets.items; set < sets.items + sets.count; set++)
+        if (set->classes.count || set->series_count != 1 ||
+            !risk_series_find(sets.items, set->series->class, set->series->horizon))
+            return true;
+    return false;
+}
+
 Status results_compute(Arena *arena, PredictionSets sets, const Scoring *scoring, const Result **results) {
     Result *first = NULL;
-    Builder builder = {arena, scoring, &first, NULL};
-    ScoredGroup *scored = NULL;
+    Builder builder = {arena, scoring, &first, .names_series = series_need_names(sets)};
+    ScoredGroups **scored = NULL;
     ALLOC(arena, builder.values, max_int(scoring->resamples, MAX_GROUPS));
     ALLOC(arena, scored, sets.count);
     for (int i = 0; i < sets.count; i++) {
         TRY(score_prediction_set(arena, &sets.items[i], scoring, &scored[i]));
-        TRY(add_prediction_set(&builder, &sets.items[i], &scored[i], NULL));
+        for (int part = 0; part <= sets.items[i].series_count; part++)
+            TRY(add_groups(&builder, &scored[i][part], NULL));
     }
     for (int i = 0; scoring->against && i < sets.count; i++)
         if (&sets.items[i] != scoring->against)
-            TRY(add_prediction_set(&builder, &sets.items[i], &scored[i], &scored[scoring->against - sets.items]));
+            TRY(add_differences(&builder, scored[i], scored[scoring->against - sets.items]));
     *results = first;
     return STATUS_OK;
 }

@@ -17,12 +17,19 @@ typedef struct {
     const PredictionSet *against; // or NULL
 } Scoring;
 
+static inline Bootstrap bootstrap_of(const Scoring *scoring, int subjects) {
+    return (Bootstrap){subjects, scoring->resamples, scoring->seed, scoring->threads};
+}
+
 typedef struct Result {
     const PredictionSet *set;
-    const char *group;
-    int n; // rows, or for GROUP_FOLDS folds
+    const char *group; // as in "APOE4=1 AD at 36 vs paper"
+    int n;             // rows, or for GROUP_FOLDS folds
     unsigned features;
     bool over_folds, is_difference;
+    const RiskSeries *series; // or NULL for the scores of classes and markers
+    const char *part;         // the group without its series, as in "APOE4=1 vs paper"
+    Headcount people;
     Estimate estimates[METRIC_COUNT];
     int defined[METRIC_COUNT]; // with over_folds, the folds where the metric is defined
     struct Result *next;

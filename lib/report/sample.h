@@ -5,11 +5,11 @@
 
 typedef struct {
     const char *group;
-    int n, subjects;    // rows, and the subjects that are resampled, whether in this group or not
-    int members;        // the subjects that have rows in it
+    int n;              // rows
     bool is_unrankable; // a part of the rows that is too small for an AUC
     unsigned features;
-    uint64_t fingerprint; // equal when two models' groups hold the same subjects' rows
+    uint64_t fingerprint;   // equal when two models' groups hold the same subjects' rows
+    uint64_t integral_grid; // and when their integrals are over the same horizons
     Measures point;
     Measures *replicates;           // [resamples]
     double reach[CONFIDENCE_KINDS]; // of the calibration errors' intervals
@@ -17,5 +17,10 @@ typedef struct {
 
 // A group with no rows listed is all of them.
 Status sample_classes(Arena *arena, const PredictionSet *set, Group group, const Scoring *scoring, Sample *sample);
-Status sample_marker(Arena *arena, const PredictionSet *set, const MarkerRow *rows, int count, const Scoring *scoring,
+Status sample_risks(Arena *arena, const RiskSeries *series, Group group, const Scoring *scoring, Sample *sample);
+// The group's rows count from `rows`.
+Status sample_marker(Arena *arena, const PredictionSet *set, const MarkerRow *rows, Group group, const Scoring *scoring,
                      Sample *sample);
+
+// Carries the Brier score's integral on from the same rows at the horizon before, as a step function from 0.
+void sample_integrate(Sample *sample, double horizon, const Sample *before, double horizon_before, int resamples);

@@ -44,6 +44,8 @@ const char *sheet_cell_text(Arena *arena, SheetCell cell, int decimals) {
         return cell.text;
     if (!isfinite(cell.number))
         return "NA";
+    if (cell.kind == SHEET_EXACT)
+        return arena_printf(arena, "%.6g", cell.number);
     // Volumes in cubic millimetres have no use for decimals.
     if (cell.kind == SHEET_COUNT || fabs(cell.number) >= 1000)
         decimals = 0;
@@ -151,13 +153,15 @@ static Status write_aligned(Arena *scratch, const Sheet *sheet, SheetFormat form
     return STATUS_OK;
 }
 
-Status sheet_write(const Sheet *sheet, SheetFormat format, Output *output) {
+Status sheet_print(const Sheet *sheet, SheetFormat format, FILE *file) {
     SCOPED_ARENA(scratch);
-    if (format == FORMAT_TSV)
-        write_tsv(sheet, output->file);
-    else if (format == FORMAT_JSON)
-        TRY(write_json(&scratch, sheet, output->file));
-    else
-        TRY(write_aligned(&scratch, sheet, format, output->file));
+    if (format != FORMAT_TSV)
+        return format == FORMAT_JSON ? write_json(&scratch, sheet, file) : write_aligned(&scratch, sheet, format, file);
+    write_tsv(sheet, file);
+    return STATUS_OK;
+}
+
+Status sheet_write(const Sheet *sheet, SheetFormat format, Output *output) {
+    TRY(sheet_print(sheet, format, output->file));
     return output_commit(output);
 }

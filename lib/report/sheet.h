@@ -15,6 +15,7 @@ typedef enum {
     SHEET_TEXT,
     SHEET_NUMBER, // NaN is NA, or null in JSON
     SHEET_COUNT,
+    SHEET_EXACT,    // a number that is not rounded to the decimals, such as a horizon
     SHEET_ESTIMATE, // numbers already set as text, such as "0.81 ± 0.02", which line up as numbers do
 } SheetCellKind;
 
@@ -27,6 +28,7 @@ typedef struct {
 #define TEXT_CELL(value) ((SheetCell){SHEET_TEXT, .text = (value)})
 #define NUMBER_CELL(value) ((SheetCell){SHEET_NUMBER, .number = (value)})
 #define COUNT_CELL(value) ((SheetCell){SHEET_COUNT, .number = (value)})
+#define EXACT_CELL(value) ((SheetCell){SHEET_EXACT, .number = (value)})
 #define ESTIMATE_CELL(value) ((SheetCell){SHEET_ESTIMATE, .text = (value)})
 
 typedef struct {
@@ -50,5 +52,6 @@ bool format_is_for_people(SheetFormat format);
 // A cell as people see it. NULL only after a recorded failure.
 const char *sheet_cell_text(Arena *arena, SheetCell cell, int decimals);
 
-// Writes and commits.
+Status sheet_print(const Sheet *sheet, SheetFormat format, FILE *file);
+// The same, and commits.
 Status sheet_write(const Sheet *sheet, SheetFormat format, Output *output);

@@ -80,6 +80,12 @@ static Status find_classes(const Table *table, Columns *columns, PredictionSet *
     return prediction_set_name_classes(set, classes, table->name);
 }
 
+Status find_facet_columns(const Table *table, Names facets, int columns[MAX_FACETS]) {
+    for (int facet = 0; facet < facets.count; facet++)
+        TRY(table_find(table, facets.items[facet], &columns[facet]));
+    return STATUS_OK;
+}
+
 static Status find_columns(const Table *table, Columns *columns, PredictionSet *set) {
     TRY(find_classes(table, columns, set));
     TRY(table_require(table, "subject", &columns->subject));
@@ -88,9 +94,7 @@ static Status find_columns(const Table *table, Columns *columns, PredictionSet *
     TRY(table_find(table, "predicted", &columns->predicted));
     TRY(table_find(table, "uncertainty", &columns->uncertainty));
     TRY(table_find(table, "set", &columns->set));
-    for (int facet = 0; facet < set->facets.count; facet++)
-        TRY(table_find(table, set->facets.items[facet], &columns->facet[facet]));
-    return STATUS_OK;
+    return find_facet_columns(table, set->facets, columns->facet);
 }
 
 static Status unknown_class(const Table *table, int column, Names classes) {
@@ -144,7 +148,7 @@ static Status read_set(const Table *table, Columns *columns, Names classes, uint
     return STATUS_OK;
 }
 
-static Status read_probability(const Table *table, int column, double *value) {
+Status read_probability(const Table *table, int column, double *value) {
     TRY(table_number(table, column, value));
     if (!(*value >= 0 && *value <= 1 + 1e-6))
         return CELL_FAIL(table, column, "is not a number from 0 to 1; give every scored row one");
@@ -162,10 +166,10 @@ static Status read_probabilities(const Table *table, const Columns *columns, int
     return STATUS_OK;
 }
 
-static void read_traits(const Table *table, const Columns *columns, Names facets, Trait *traits) {
+void read_traits(const Table *table, const int *columns, Names facets, Trait traits[MAX_FACETS]) {
     traits_clear(traits);
     for (int facet = 0; facet < facets.count; facet++) {
-        int column = columns->facet[facet];
+        int column = columns[facet];
         if (facet == FOLD_FACET && column >= 0 && !table_is_missing(table_text(table, column)))
             traits[facet].word = table_word(table, column);
         else if (table_number(table, column, &traits[facet].number) != STATUS_OK)
@@ -208,8 +212,9 @@ static Status read_row(const Table *table, Columns *columns, PredictionSet *set,
     double probability[MAX_CLASSES];
     uint8_t in_set[MAX_CLASSES] = {0};
     Trait traits[MAX_FACETS];
-    Row row = {
-        .item = {probability, .in_set = columns->set >= 0 ? in_set : NULL}, .traits = traits, .line = table->line};
+    Row row = {.item = {probability, .in_set = columns->set >= 0 ? in_set : NULL, .weight = 1},
+               .traits = traits,
+               .line = table->line};
     TRY(read_class(table, columns->truth, columns, set, &row.item.truth));
     *unscored += row.item.truth < 0;
     if (row.item.truth < 0)
@@ -218,7 +223,7 @@ static Status read_row(const Table *table, Columns *columns, PredictionSet *set,
     TRY(table_number(table, columns->month, &row.month));
     TRY(read_probabilities(table, columns, classes.count, probability));
     TRY(read_set(table, columns, classes, in_set));
-    read_traits(table, columns, set->facets, traits);
+    read_traits(table, columns->facet, set->facets, traits);
     TRY(read_class(table, columns->predicted, columns, set, &row.item.predicted));
     columns->has_prediction |= row.item.predicted != NO_PREDICTION;
     TRY(read_uncertainty(table, columns, set, &row.item.uncertainty));

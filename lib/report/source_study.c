@@ -1,9 +1,8 @@
 // A study's forecasts. A shard can be large, so all that is needed is copied out of it.
 #include "report/sources.h"
 
+#include "report/follow_up.h"
 #include "report/studies.h"
-#include "study/forecasts.h"
-#include "study/plan.h"
 #include "study/statistics.h"
 
 #include <math.h>
@@ -12,8 +11,11 @@
 // In months: far less than a day, and more than a float's rounding.
 #define SAME_VISIT 1e-3F
 
+#define CONSTANT_NAME "constant"
+
 typedef struct {
     Cohort cohort;
+    Plan plan; // with no folds if there is none
     Forecasts forecasts;
     int *column;       // [forecast markers] the cohort's, or -1
     double *mean;      // [forecast markers] over the subjects' first visits
@@ -29,6 +31,15 @@ void subject_traits(const Cohort *cohort, int subject, Names facets, Trait trait
         if (column >= 0)
             traits[facet].number = cohort_first_value(cohort, subject, column);
     }
+}
+
+void history_traits(const Cohort *cohort, int subject, int visits, const char *fold, Names facets,
+                    Trait traits[MAX_FACETS]) {
+    subject_traits(cohort, subject, facets, traits);
+    traits[FOLD_FACET].word = fold;
+    int facet = names_find_bytes(facets, FACET_LAST_DIAGNOSIS), last = last_diagnosis(cohort, subject, visits);
+    if (facet >= 0 && last != NO_LABEL)
+        traits[facet] = (Trait){cohort->variables.classes.items[last], last};
 }
 
 static Status join_study(const Stream *stream, const Cohort *cohort, PredictionSet *set) {
@@ -93,9 +104,8 @@ Status read_study_logs(const Stream *stream, PredictionSet *set) {
 
 static void row_traits(const Shard *shard, int index, Names facets, const char *fold, Trait *traits) {
     const Forecasts *f = &shard->forecasts;
-    subject_traits(&shard->cohort, f->subject[index], facets, traits);
-    if (f->fold[index] != NO_FOLD)
-        traits[FOLD_FACET].word = fold;
+    int visits = visits_until(&shard->cohort, f->subject[index], f->month[index] - f->horizon[index] + SAME_VISIT);
+    history_traits(&shard->cohort, f->subject[index], visits, f->fold[index] == NO_FOLD ? NULL : fold, facets, traits);
     int horizon = names_find(facets, FACET_HORIZON), changed = names_find(facets, FACET_CHANGED);
     if (horizon >= 0)
         traits[horizon].number = f->horizon[index];
@@ -115,7 +125,11 @@ static Status add_class_rows(const Shard *shard, int index, PredictionSet *set, 
                .subject = shard->cohort.subjects.items[f->subject[index]],
                .month = f->month[index],
                .traits = traits,
-               .line = index};
+               .line = index,
+               .is_worse = unchanged != NO_LABEL && f->truth[index] > unchanged};
+    row.item.is_changed = unchanged != NO_LABEL && f->truth[index] != unchanged;
+    bool is_weighted = set->has_weights && f->fold[index] != NO_FOLD;
+    row.item.weight = is_weighted ? plan_weight(&shard->plan, &shard->cohort, f->fold[index], f->subject[index]) : 1;
     for (int k = 0; k < classes; k++)
         probability[k] = f->probability[first + (size_t)k];
     TRY(prediction_set_add_row(set, row));
@@ -171,7 +185,8 @@ static Status add_marker_rows(const Shard *shard, int index, PredictionSet *set,
                           estimate[ESTIMATE_HIGH], 0},
                          cohort->subjects.items[subject],
                          f->month[index],
-                         kept_as};
+                         kept_as,
+                         f->unchanged[index]};
         TRY(prediction_set_add_marker_row(set, row));
         if (f->fold[index] != NO_FOLD && f->fold[index] < shard->robust_folds && !shard->wild_named[marker])
             shard->wild_named[marker] = name_if_wild(shard, f->fold[index], subject, visit, column);
@@ -204,11 +219,15 @@ static Status find_markers(Arena *arena, Shard *shard) {
     return STATUS_OK;
 }
 
-Status read_study_forecasts(const Stream *stream, bool with_markers, PredictionSet *set, PredictionSet *baseline) {
-    Shard shard;
+Status read_study_forecasts(const Stream *stream, const Gathering *gathering, PredictionSet *set,
+                            PredictionSet *baseline) {
+    Shard shard = {0};
+    bool with_markers = gathering->with_markers;
     const Forecasts *f = &shard.forecasts;
     TRY(cohort_read(stream, &shard.cohort));
     TRY(forecasts_read(stream, &shard.cohort, &shard.forecasts));
+    if (plan_present(stream))
+        TRY(plan_read(stream, &shard.cohort, &shard.plan));
     TRY(join_study(stream, &shard.cohort, set));
     TRY(prediction_set_name_classes(set, f->classes, stream->source));
     TRY(find_markers(stream->arena, &shard));
@@ -220,6 +239,9 @@ Status read_study_forecasts(const Stream *stream, bool with_markers, PredictionS
         set->has_uncertainty = true;
         set->has_sets = f->coverage > 0;
         set->intervals.aim = f->interval;
+        set->has_changes = baseline->has_changes = true;
+        set->has_weights = baseline->has_weights = shard.plan.weight;
+        set->is_constant = strcmp(f->name, CONSTANT_NAME) == 0;
     }
     baseline->sources = set->sources;
     baseline->classes = set->classes;
@@ -235,5 +257,5 @@ Status read_study_forecasts(const Stream *stream, bool with_markers, PredictionS
         if (with_markers)
             TRY(add_marker_rows(&shard, index, set, baseline));
     }
-    return STATUS_OK;
+    return read_study_risks(stream, &shard.cohort, &shard.plan, f, gathering, set);
 }

@@ -90,7 +90,7 @@ static Status add_visit(const SubmissionReader *submission, int subject, int vis
         const double *given = nearest->values + TADPOLE_FIRST_MARKER + 3 * marker;
         Reading reading = {observed_value(truth, subject, visit, marker), given[0], given[1], given[2], 0};
         if (!isnan(reading.observed) && !isnan(reading.value))
-            TRY(prediction_set_add_marker_row(set, (MarkerRow){reading, name, truth->month[visit], marker}));
+            TRY(prediction_set_add_marker_row(set, (MarkerRow){reading, name, truth->month[visit], marker, NO_LABEL}));
     }
     if (truth->label[visit] == NO_LABEL || !submission->has_probabilities)
         return STATUS_OK;
@@ -101,6 +101,7 @@ static Status add_visit(const SubmissionReader *submission, int subject, int vis
     subject_traits(truth, subject, set->facets, traits);
     Row row = {.subject = name, .month = truth->month[visit], .traits = traits, .line = nearest->line};
     row.item.probability = nearest->values + TADPOLE_FIRST_CLASS;
+    row.item.weight = 1;
     row.item.truth = truth->label[visit];
     row.item.predicted = most_probable(row.item.probability, TADPOLE_CLASSES);
     return prediction_set_add_row(set, row);

@@ -8,6 +8,12 @@ typedef enum {
     REPORT_SCORES,
     REPORT_COMPARISON,
     REPORT_CONVERTER,
+    REPORT_HORIZONS,
+    REPORT_CALIBRATION,
+    REPORT_BENEFIT,
+    REPORT_OUTCOMES,
+    REPORT_INCIDENCE,
+    REPORT_FOLLOW_UP,
     REPORT_RELIABILITY,
     REPORT_CONFIDENCE,
     REPORT_ERRORS,
@@ -20,9 +26,16 @@ typedef enum {
 } Report;
 
 #define REPORT_NAMES                                                                                                   \
-    "scores|comparison|converter|reliability|confidence|errors|threshold|risk|roc|confusion|classes|training"
+    "scores|comparison|converter|horizons|calibration|benefit|outcomes|incidence|follow-up|"                           \
+    "reliability|confidence|errors|threshold|risk|roc|confusion|classes|training"
 
 #define SCORES_COLUMNS "model,group,metric,value,sd,low,high,n"
+#define HORIZONS_COLUMNS "model,class,horizon,group,metric,value,low,high,p,n,subjects,events"
+#define CALIBRATION_COLUMNS "model,class,horizon,risk,observed,low,high,subjects,events"
+#define BENEFIT_COLUMNS "model,class,horizon,threshold,net_benefit,treat_all,subjects,events"
+#define OUTCOMES_COLUMNS "model,class,horizon,outcome,p10,p25,p50,p75,p90,n,subjects"
+#define INCIDENCE_COLUMNS "model,class,risk_group,horizon,predicted,observed,low,high,subjects,events,at_risk"
+#define FOLLOW_UP_COLUMNS "model,class,horizon,subject,fold,landmark,risk,time,status"
 #define RELIABILITY_COLUMNS "model,measure,low,high,n,confidence,accuracy"
 #define CONFIDENCE_COLUMNS "model,measure,low,high,n,share_right,share_wrong"
 #define ERRORS_COLUMNS "model,class,measure,low,high,n,expected_error,error"
@@ -34,12 +47,22 @@ typedef enum {
 #define TRAINING_COLUMNS "model,fold," LOG_COLUMN_NAMES
 
 static inline bool report_is_of_results(Report report) {
-    return report <= REPORT_CONVERTER;
+    return report <= REPORT_HORIZONS;
+}
+
+static inline bool report_is_of_risks(Report report) {
+    return report >= REPORT_HORIZONS && report <= REPORT_FOLLOW_UP;
+}
+
+// These have intervals unless --bootstrap is 0.
+static inline bool report_has_bands(Report report) {
+    return report == REPORT_CALIBRATION || report == REPORT_INCIDENCE;
 }
 
 typedef struct {
     Report report;
     bool for_people;
+    bool without_risks; // which are then for another table
     int decimals;
     int metrics[METRIC_COUNT], metric_count;
     Names groups; // none for the table's own choice
@@ -48,7 +71,16 @@ typedef struct {
 // Chooses the layout's metrics by name; with no names, its table's usual ones.
 Status layout_choose_metrics(Arena *arena, Names names, Layout *layout);
 
+// Whether its table, with those metrics, shows anything of risks.
+bool layout_shows_risks(const Layout *layout);
+
+// Any table. The functions below are its parts.
+Status tabulate(Arena *arena, PredictionSets sets, const Scoring *scoring, const Layout *layout, Sheet *sheet);
+
 Status tabulate_results(Arena *arena, PredictionSets sets, const Result *results, const Layout *layout, Sheet *sheet);
 
-// The other tables, each over all of a model's rows.
+Status tabulate_risks(Arena *arena, PredictionSets sets, Report report, const Scoring *scoring, Sheet *sheet);
+Status tabulate_incidence(Arena *arena, PredictionSets sets, const Scoring *scoring, Sheet *sheet);
+
+// The tables of classes, each over all of a model's rows.
 Status tabulate_prediction_sets(Arena *arena, PredictionSets sets, Report report, Sheet *sheet);

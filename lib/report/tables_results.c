@@ -4,37 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-#define COMPARISON_METRICS "mauc,bca,accuracy,ece,ece_u,brier,aurc"
-#define CONVERTER_METRICS                                                                                              \
-    "log_loss,accuracy,balanced_accuracy,mauc,precision,recall,f1,distinct_predictions,train_accuracy,"                \
-    "train_balanced_accuracy"
-
 #define LEAST_P_SHOWN 0.001
 
 typedef struct {
     const Result **items;
     int count;
 } ResultSelection;
-
-Status layout_choose_metrics(Arena *arena, Names names, Layout *layout) {
-    Names known = {(const char *[METRIC_COUNT]){0}, METRIC_COUNT};
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        known.items[metric] = METRICS[metric].name;
-    if (names.count == 0 && layout->report == REPORT_SCORES)
-        names = known;
-    else if (names.count == 0)
-        TRY(names_split(arena, layout->report == REPORT_CONVERTER ? CONVERTER_METRICS : COMPARISON_METRICS, ',',
-                        &names));
-    for (int i = 0; i < names.count; i++) {
-        int metric = names_find(known, names.items[i]);
-        if (metric < 0)
-            return FAIL(STATUS_USAGE, "--metrics: there is no metric \"%s\"%s (see ern-metrics(1))", names.items[i],
-                        names_suggest(known, names.items[i], "", ""));
-        if (names_find(names, names.items[i]) == i)
-            layout->metrics[layout->metric_count++] = metric;
-    }
-    return STATUS_OK;
-}
 
 // A name also chooses the groups under it: "horizon" chooses "horizon<=12", and "pooled" chooses "pooled vs paper".
 static bool group_is_chosen(Names chosen, const char *group) {
@@ -47,13 +22,16 @@ static bool group_is_chosen(Names chosen, const char *group) {
 }
 
 static bool is_shown(const Result *result, const Layout *layout) {
+    if (result->series ? layout->without_risks : layout->report == REPORT_HORIZONS)
+        return false;
     bool has_metric = false;
     for (int i = 0; i < layout->metric_count; i++)
         has_metric |= result_has(result, layout->metrics[i]);
     if (!has_metric || layout->groups.count)
         return has_metric && group_is_chosen(layout->groups, result->group);
     bool repeats_pooled = layout->for_people && result->n == 1;
-    return !(result->over_folds && (repeats_pooled || layout->report == REPORT_COMPARISON));
+    return !(result->over_folds &&
+             (repeats_pooled || layout->report == REPORT_COMPARISON || layout->report == REPORT_HORIZONS));
 }
 
 static Status select_results(Arena *arena, const Result *results, const Layout *layout, ResultSelection *selection) {
@@ -63,7 +41,8 @@ static Status select_results(Arena *arena, const Result *results, const Layout *
             selection->items[selection->count++] = result;
     }
     if (selection->count == 0)
-        return FAIL(STATUS_USAGE, "no group has any of these metrics; check --groups and --metrics against --by");
+        return FAIL(STATUS_USAGE, "no group has any of these metrics; check --groups and --metrics against --by%s",
+                    results && results->series ? ", and for risks see --table horizons" : "");
     return STATUS_OK;
 }
 
@@ -92,6 +71,25 @@ static Status tabulate_long(Arena *arena, ResultSelection selection, const Layou
                 TRY(add_long_row(sheet, result, *metric, ":t", estimate_of(estimate.t)));
             if (result->is_difference)
                 TRY(add_long_row(sheet, result, *metric, ":p", estimate_of(estimate.p)));
+        }
+    }
+    return STATUS_OK;
+}
+
+// The counts are columns here, and no rows.
+static Status tabulate_horizons(Arena *arena, ResultSelection selection, const Layout *layout, Sheet *sheet) {
+    TRY(sheet_create_from(arena, HORIZONS_COLUMNS, sheet));
+    for (int i = 0; i < selection.count; i++) {
+        const Result *result = selection.items[i];
+        for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
+            Estimate estimate = result->estimates[*metric];
+            if (result_has(result, *metric) && !METRICS[*metric].is_count)
+                TRY(SHEET_ADD(sheet, TEXT_CELL(result->set->name), TEXT_CELL(result->series->class),
+                              NUMBER_CELL(result->series->horizon), TEXT_CELL(result->part),
+                              TEXT_CELL(METRICS[*metric].name), NUMBER_CELL(estimate.value), NUMBER_CELL(estimate.low),
+                              NUMBER_CELL(estimate.high), NUMBER_CELL(result->is_difference ? estimate.p : NAN),
+                              COUNT_CELL(result->n), COUNT_CELL(result->people.subjects),
+                              COUNT_CELL(result->people.events)));
         }
     }
     return STATUS_OK;
@@ -162,7 +160,9 @@ static Status tabulate_side_by_side(Arena *arena, PredictionSets sets, ResultSel
 }
 
 static Status create_wide(Arena *arena, const Layout *layout, bool with_group, Sheet *sheet) {
-    const char *columns = with_group ? "model,group,n" : "model,n";
+    const char *columns = NULL;
+    TAKE(columns, arena_printf(arena, "model%s%s,n", layout->report == REPORT_HORIZONS ? ",class,horizon" : "",
+                               with_group ? ",group" : ""));
     for (int i = 0; i < layout->metric_count; i++) {
         const char *name = METRICS[layout->metrics[i]].name;
         TAKE(columns, layout->for_people
@@ -172,16 +172,22 @@ static Status create_wide(Arena *arena, const Layout *layout, bool with_group, S
     return sheet_create_from(arena, columns, sheet);
 }
 
+static const char *shown_group(const Result *result, const Layout *layout) {
+    return layout->report == REPORT_HORIZONS ? result->part : result->group;
+}
+
 static Status tabulate_wide(Arena *arena, ResultSelection selection, const Layout *layout, Sheet *sheet) {
     bool with_group = !layout->for_people;
     for (int i = 0; i < selection.count; i++)
-        with_group |= strcmp(selection.items[i]->group, selection.items[0]->group) != 0;
+        with_group |= strcmp(shown_group(selection.items[i], layout), shown_group(selection.items[0], layout)) != 0;
     TRY(create_wide(arena, layout, with_group, sheet));
     for (int i = 0; i < selection.count; i++) {
         const Result *result = selection.items[i];
         TRY(SHEET_ADD(sheet, TEXT_CELL(result->set->name)));
+        if (layout->report == REPORT_HORIZONS)
+            TRY(SHEET_ADD(sheet, TEXT_CELL(result->series->class), EXACT_CELL(result->series->horizon)));
         if (with_group)
-            TRY(SHEET_ADD(sheet, TEXT_CELL(result->group)));
+            TRY(SHEET_ADD(sheet, TEXT_CELL(shown_group(result, layout))));
         TRY(SHEET_ADD(sheet, COUNT_CELL(result->n)));
         for (const int *metric = layout->metrics; metric < layout->metrics + layout->metric_count; metric++) {
             Estimate estimate = result_has(result, *metric) ? result->estimates[*metric] : estimate_of(NAN);
@@ -199,6 +205,8 @@ Status tabulate_results(Arena *arena, PredictionSets sets, const Result *results
                     results->set->sources.items[0]);
     ResultSelection selection = {0};
     TRY(select_results(arena, results, layout, &selection));
+    if (layout->report == REPORT_HORIZONS && !layout->for_people)
+        return tabulate_horizons(arena, selection, layout, sheet);
     if (layout->report != REPORT_SCORES)
         return tabulate_wide(arena, selection, layout, sheet);
     return layout->for_people ? tabulate_side_by_side(arena, sets, selection, layout, sheet)

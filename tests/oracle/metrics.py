@@ -138,7 +138,8 @@ def by_fold(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def score_rows(name: str, frame: pd.DataFrame) -> list[tuple]:
-    spread, folds, rows = replicates(frame), by_fold(frame), []
+    spread, folds = replicates(frame), by_fold(frame)
+    rows = [(name, "pooled", "subjects", frame.subject.nunique(), *[np.nan] * 3)]
     for metric, value in scores(frame).items():
         low, high = spread[metric].quantile([0.025, 0.975])
         if metric in ("ece", "ece_u"):

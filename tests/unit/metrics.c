@@ -54,7 +54,9 @@ static void a_weight_is_the_same_as_repeating_a_subject(void **state) {
                            random_below(3, row, 8) / 7.0,
                            random_below(4, row, CLASSES),
                            random_below(5, row, CLASSES + 1) - 1,
-                           row};
+                           row,
+                           1,
+                           .is_changed = row % 3};
         weight[row] = row % 4 ? random_below(6, row, MOST_WEIGHT) : 0;
         for (int copy = 0; copy < weight[row]; copy++)
             repeated[count++] = once[row];

@@ -1,0 +1,64 @@
+// Risks beside outcomes that censoring or death may have cut short, and the product-limit estimates on them.
+#pragma once
+
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// How a follow-up ended. The numbers are those of a table's `status`.
+typedef enum { CAUSE_CENSORED, CAUSE_EVENT, CAUSE_DEATH } Cause;
+
+typedef struct {
+    double risk;     // of the event by the horizon, before death
+    double time;     // from the landmark to the ending
+    int32_t cause;   // a Cause
+    int32_t subject; // the unit that is resampled, from 0
+} RiskCase;
+
+// By rising time, and at one time the censored last.
+typedef struct {
+    RiskCase *items;
+    int count;
+    int ended; // the first so many end by the horizon; the others are known to be free of the event there
+    double horizon;
+    bool is_reached; // someone was followed to the horizon, or else nobody was censored
+} RiskCases;
+
+// Sorts the items in place.
+RiskCases risk_cases_at(RiskCase *items, int count, double horizon);
+
+// Those whose risk is at least `low` and under `high`. `items` has room for all.
+RiskCases risk_cases_between(RiskCases cases, double low, double high, RiskCase *items);
+
+static inline bool risk_case_is_event(RiskCases cases, int i) {
+    return i < cases.ended && cases.items[i].cause == CAUSE_EVENT;
+}
+
+// Where a case stands at the horizon.
+typedef enum {
+    FATE_CENSORED = CAUSE_CENSORED,
+    FATE_EVENT = CAUSE_EVENT,
+    FATE_DIED = CAUSE_DEATH,
+    FATE_FREE,
+    FATE_COUNT
+} Fate;
+
+static inline Fate risk_case_fate(RiskCases cases, int i) {
+    return i < cases.ended ? (Fate)cases.items[i].cause : FATE_FREE;
+}
+
+// Subjects, not cases. One with several landmarks may count under several fates.
+typedef struct {
+    int all, by_fate[FATE_COUNT], without_event; // the last are free or died first
+} People;
+
+Status risk_cases_people(RiskCases cases, People *people);
+
+// Each case's inverse probability of censoring weight, by the reverse Kaplan-Meier estimate, when it appears
+// times[subject] times, or once for NULL. Returns their sum, which is the number of cases, or NaN past the follow-up.
+double censoring_weights(RiskCases cases, const int32_t *times, double *weight);
+
+// Aalen and Johansen's cumulative incidence of the event by the horizon, which is the share of events under those
+// weights. It leaves them in `weight`. NaN past the follow-up.
+double cumulative_incidence(RiskCases cases, const int32_t *times, double *weight);

@@ -1,0 +1,120 @@
+// Anyone's risks, as a table with the columns subject, horizon, risk, time and status.
+#include "report/sources.h"
+
+#include "report/risk_series.h"
+
+#include <math.h>
+
+typedef struct {
+    int subject, horizon, risk, time, status, class, landmark;
+    int facet[MAX_FACETS];
+} Columns;
+
+static bool has_column(const Table *table, const char *name) {
+    int column = -1;
+    return table_find(table, name, &column) != STATUS_OK || column >= 0;
+}
+
+bool is_risk_table(const Table *table) {
+    return !has_column(table, "truth") &&
+           (has_column(table, "risk") || (has_column(table, "horizon") && has_column(table, "status")));
+}
+
+static Status find_columns(const Table *table, Names facets, Columns *columns) {
+    TRY(table_require(table, "subject", &columns->subject));
+    TRY(table_require(table, "horizon", &columns->horizon));
+    TRY(table_require(table, "risk", &columns->risk));
+    TRY(table_require(table, "time", &columns->time));
+    TRY(table_require(table, "status", &columns->status));
+    TRY(table_find(table, "class", &columns->class));
+    TRY(table_find(table, "landmark", &columns->landmark));
+    return find_facet_columns(table, facets, columns->facet);
+}
+
+static Status read_outcome(const Table *table, const Columns *columns, RiskCase *item) {
+    double status = 0;
+    TRY(table_number(table, columns->time, &item->time));
+    if (table_number(table, columns->status, &status) != STATUS_OK ||
+        (status != CAUSE_CENSORED && status != CAUSE_EVENT && status != CAUSE_DEATH))
+        return CELL_FAIL(table, columns->status,
+                         "is no status; give 0 for censored, 1 for the event or 2 for died first");
+    item->cause = (int32_t)status;
+    static const char *const TOO_EARLY[] = {
+        [CAUSE_CENSORED] = "the follow-up ends before the landmark",
+        [CAUSE_EVENT] = "the event comes before the landmark, so the subject is not at risk",
+        [CAUSE_DEATH] = "the death comes before the visit that the risk is forecast from",
+    };
+    if (isnan(item->time))
+        return CELL_FAIL(table, columns->time, "is missing, though the row has a status; give it one");
+    if (item->time < 0)
+        return CELL_FAIL(table, columns->time, "is negative: %s; correct it or remove the row", TOO_EARLY[item->cause]);
+    return read_probability(table, columns->risk, &item->risk);
+}
+
+static Status read_row(const Table *table, const Columns *columns, PredictionSet *set) {
+    Trait traits[MAX_FACETS];
+    RiskOrigin origin = {.traits = traits, .line = table->line, .change = NAN, .forecast_change = NAN};
+    RiskRow row = {0};
+    double horizon = 0;
+    int index = 0;
+    TRY(table_identifier(table, columns->subject, &origin.subject));
+    TRY(table_number(table, columns->horizon, &horizon));
+    if (!(horizon > 0))
+        return CELL_FAIL(table, columns->horizon, "is not a number above 0; give the months after the landmark");
+    TRY(read_outcome(table, columns, &row.item));
+    TRY(table_number(table, columns->landmark, &origin.month));
+    read_traits(table, columns->facet, set->facets, traits);
+    const RiskOrigin *first = set->origin_count ? set->origins[0] : &origin;
+    bool is_unnamed = table_is_missing(table_text(table, columns->class));
+    if (set->origin_count == 0)
+        set->class_is_unnamed = is_unnamed;
+    const char *uneven = isnan(origin.month) != isnan(first->month)                    ? "landmark"
+                         : !traits[FOLD_FACET].word != !first->traits[FOLD_FACET].word ? "fold"
+                         : is_unnamed != set->class_is_unnamed                         ? "class"
+                                                                                       : NULL;
+    if (uneven)
+        return TABLE_FAIL(table, "only some rows have a %s; fill them in, or remove the column", uneven);
+    Status status =
+        risk_series_open(set, is_unnamed ? UNNAMED_CLASS : table_word(table, columns->class), 0, horizon, &index);
+    if (status != STATUS_OK)
+        return FAIL(status, "%s:%d: %s", table->name, table->line, failure_message());
+    TRY(risk_series_add_origin(set, origin, &row.origin));
+    return risk_series_add_row(set, index, row);
+}
+
+// With landmarks, a subject's rows can contradict each other.
+static Status check_landmarks(const PredictionSet *set, const RiskSeries *series) {
+    for (const RiskRow *row = series->rows + 1; row < series->rows + series->count; row++) {
+        const RiskOrigin *origin = row->origin, *before = row[-1].origin;
+        const char *source = set->sources.items[origin->source];
+        if (origin->number != before->number)
+            continue;
+        if (origin->month == before->month)
+            return FAIL(STATUS_BAD_DATA, "%s:%d: line %d has this subject, landmark and horizon too; remove one",
+                        source, origin->line, before->line);
+        if (row[-1].item.cause == CAUSE_DEATH && before->month + row[-1].item.time < origin->month * (1 - 1e-6))
+            return FAIL(
+                STATUS_BAD_DATA,
+                "%s:%d: by line %d, subject %s has a death at month %g, before this visit at month %g; correct one",
+                source, origin->line, before->line, origin->subject, before->month + row[-1].item.time, origin->month);
+    }
+    return STATUS_OK;
+}
+
+Status read_csv_risks(Table *table, PredictionSet *set) {
+    Columns columns;
+    TRY(find_columns(table, set->facets, &columns));
+    int unscored = 0;
+    EACH_ROW (table) {
+        if (table_is_missing(table_text(table, columns.status)))
+            unscored++;
+        else
+            TRY(read_row(table, &columns, set));
+    }
+    if (unscored)
+        note("%s: rows with no status are not scored: %d", table->name, unscored);
+    TRY(risk_series_finish(set));
+    for (int i = 0; i < set->series_count; i++)
+        TRY(check_landmarks(set, &set->series[i]));
+    return STATUS_OK;
+}
