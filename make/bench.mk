@@ -3,7 +3,8 @@
 # make accuracy    score the default pipeline on the real cohorts in COHORTS, and on an invented one
 # make oracle      write the fixtures in tests/oracle again
 #
-# bench and oracle use the Python that PYTHON names, or else make one of their own in .deps/.
+# bench and oracle use the Python that PYTHON names, or else make one of their own in .deps/. They also need R, with
+# riskRegression.
 
 .PHONY: bench accuracy oracle
 

@@ -45,6 +45,19 @@ static Status find_reference(Arena *arena, PredictionSets sets, const char *name
     return FAIL(STATUS_USAGE, "--against: no model is called \"%s\"; choose from %s", name, known);
 }
 
+static Status choose_trial(Report report, const Trial *trial, Gathering *gathering) {
+    Trial usual = DEFAULT_TRIAL;
+    bool is_given = trial->marker || trial->eligible.count || trial->slowing != usual.slowing ||
+                    trial->power != usual.power || trial->alpha != usual.alpha;
+    if (report != REPORT_ENRICHMENT && is_given)
+        return FAIL(STATUS_USAGE,
+                    "--alpha, --eligible, --marker, --power and --slowing go only with --table enrichment");
+    if (report == REPORT_ENRICHMENT && gathering->at.count != 1)
+        return FAIL(STATUS_USAGE, "--table enrichment: give the trial's one duration in months, as in --at 24");
+    gathering->trial = report == REPORT_ENRICHMENT ? trial : NULL;
+    return STATUS_OK;
+}
+
 // At a terminal, a line for each score of each risk would push the classes' scores far off the screen.
 static Status write_classes_then_risks(Arena *arena, PredictionSets sets, const Scoring *scoring, Layout layout,
                                        Output *output) {
@@ -74,7 +87,8 @@ static Status run(Arena *arena, int argc, char **argv) {
     int format = FORMAT_TEXT, report = REPORT_SCORES;
     Names by = {0}, cuts = {0}, at = {0}, metrics = {0};
     Gathering gathering = {0};
-    Scoring scoring = {.resamples = NOT_GIVEN, .uncertain_above = DEFAULT_UNCERTAIN_ABOVE};
+    Scoring scoring = {.resamples = NOT_GIVEN, .uncertain_above = DEFAULT_UNCERTAIN_ABOVE, .trial = DEFAULT_TRIAL};
+    Trial *trial = &scoring.trial;
     Layout layout = {.decimals = DEFAULT_DECIMALS};
     const Option options[] = {
         {"format", OPTION_CHOICE, &format, SHEET_FORMATS, .help = "how to write the table (default text)"},
@@ -91,6 +105,14 @@ static Status run(Arena *arena, int argc, char **argv) {
          .most = MAX_RESAMPLES},
         {"metrics", OPTION_LIST, &metrics, "A,B,..", .help = "show only these metrics"},
         {"groups", OPTION_LIST, &layout.groups, "A,B,..", .help = "show only these groups, such as pooled or folds"},
+        {"marker", OPTION_TEXT, &trial->marker, "NAME",
+         .help = "a trial's outcome is this marker's change, not conversion"},
+        {"eligible", OPTION_LIST, &trial->eligible, "A,B,..",
+         .help = "who may enter it: diagnoses, and bounds such as MMSE>=24"},
+        {"slowing", OPTION_NUMBER, &trial->slowing, "SHARE", "of the change or the events, by treatment (default 0.25)",
+         0.01, .most = 1},
+        {"power", OPTION_NUMBER, &trial->power, "P", "of the trial (default 0.8)", 0.5, .most = 0.999},
+        {"alpha", OPTION_NUMBER, &trial->alpha, "P", "its two-sided level (default 0.05)", 0.0001, .most = 0.5},
         {"uncertain", OPTION_NUMBER, &scoring.uncertain_above, "U", "for avu, uncertain is above U (default 0.5)",
          .most = 1},
         {"truth", OPTION_TEXT, &gathering.truth, "STUDY", .help = "score TADPOLE submissions against these visits"},
@@ -116,6 +138,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(choose_facets(arena, by, &gathering, &scoring));
     TRY(parse_rising(arena, "cuts", cuts, &scoring.cuts));
     TRY(parse_rising(arena, "at", at, &gathering.at));
+    TRY(choose_trial(layout.report, trial, &gathering));
     gathering.skips_risks = !layout_shows_risks(&layout);
     if (gathering.skips_risks && (at.count || gathering.class))
         return FAIL(STATUS_USAGE,

@@ -119,11 +119,11 @@ double student_two_sided(double t, int freedom) {
     return fmax(0, 1 - inside);
 }
 
-static double student_critical(int freedom) {
-    double low = 0, high = 16; // the widest, at one degree of freedom, is 12.7
-    for (int step = 0; step < 50; step++) {
+double student_critical(int freedom, double alpha) {
+    double low = 0, high = 1 / alpha; // the widest, at one degree of freedom, is under 2 / (pi alpha)
+    for (int step = 0; step < 60; step++) {
         double middle = (low + high) / 2;
-        *(student_two_sided(middle, freedom) > OUTSIDE_INTERVAL ? &low : &high) = middle;
+        *(student_two_sided(middle, freedom) > alpha ? &low : &high) = middle;
     }
     return low;
 }
@@ -133,7 +133,7 @@ Estimate estimate_from_fold_differences(double *differences, int count, double t
     Estimate estimate = mean_and_sd(differences, count, count);
     double error = mean_and_sd(differences, count, count - 1).sd * sqrt(ratio(1, count) + test_to_train);
     if (error > 0) {
-        double reach = student_critical(count - 1) * error;
+        double reach = student_critical(count - 1, OUTSIDE_INTERVAL) * error;
         estimate.low = estimate.value - reach;
         estimate.high = estimate.value + reach;
         estimate.t = estimate.value / error;

@@ -54,3 +54,5 @@ Estimate estimate_from_fold_differences(double *differences, int count, double t
 
 // P(|T| > t) for Student's T.
 double student_two_sided(double t, int freedom);
+// The t at which that is alpha.
+double student_critical(int freedom, double alpha);

@@ -81,6 +81,10 @@ static Status add_table(Gatherer *gatherer, Arena *scratch, Input input, const c
     if (set->sources.count > 1 && has_risks != (set->classes.count == 0))
         return FAIL(STATUS_BAD_DATA, "%s: it and %s are both %s, but only one holds risks; name one as NAME=FILE",
                     input.name, set->sources.items[0], name);
+    const Trial *trial = gatherer->gathering->trial;
+    if (trial && (trial->marker || trial->eligible.count))
+        return FAIL(STATUS_USAGE, "%s: --marker and --eligible need a stream, since a table holds no visits",
+                    input.name);
     if (has_risks)
         return read_csv_risks(table, set);
     if (!is_submission(table))
@@ -183,7 +187,7 @@ Status gather_prediction_sets(Arena *arena, const Gathering *gathering, Predicti
         note_gaps(&gatherer.models.items[i]);
     }
     if (!gathering->logs_only)
-        TRY(risk_series_choose(gatherer.models, gathering->class, gathering->at));
+        TRY(risk_series_choose(gatherer.models, gathering));
     TRY(add_baselines(&gatherer));
     *sets = gatherer.models;
     return gathering->logs_only ? STATUS_OK : reconcile(*sets, gathering->same_rows);

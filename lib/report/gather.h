@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/groups.h"
+#include "report/trial.h"
 
 #define BASELINE_NAME "last-diagnosis"
 
@@ -18,6 +19,8 @@ typedef struct {
     bool skips_risks;    // those of streams
     Cuts at;             // the horizons of the risks to keep; none for all
     const char *class;   // and their class, or NULL
+    const Trial
+        *trial; // or NULL. With one, `at` has one horizon, and only one class and those who are eligible are kept
 } Gathering;
 
 // The models in the order given, then each study's baseline. A table that lacks a facet takes it from a model with

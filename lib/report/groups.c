@@ -133,3 +133,19 @@ Status groups_of_risk(Arena *arena, const RiskSeries *series, Cuts cuts, Groups 
         members[i] = (Member){{NULL, series->rows[i].item.risk}, i};
     return part_members(arena, "risk", members, series->count, cuts, groups);
 }
+
+Status risk_quantiles(Arena *arena, RiskCases cases, int parts, Cuts *cuts) {
+    double *risks = NULL;
+    *cuts = (Cuts){0};
+    ALLOC(arena, risks, cases.count);
+    ALLOC(arena, cuts->items, parts);
+    for (int i = 0; i < cases.count; i++)
+        risks[i] = cases.items[i].risk;
+    sort_defined(risks, cases.count);
+    for (int part = 1; part < parts; part++) {
+        double cut = strtod(SHORT_TEXT("%.3g", sorted_quantile(risks, cases.count, (double)part / parts)), NULL);
+        if (cuts->count == 0 || cut > cuts->items[cuts->count - 1])
+            cuts->items[cuts->count++] = cut;
+    }
+    return STATUS_OK;
+}

@@ -30,3 +30,5 @@ Status groups_of(Arena *arena, const PredictionSet *set, const RiskSeries *serie
 
 // A series' rows by their own risk.
 Status groups_of_risk(Arena *arena, const RiskSeries *series, Cuts cuts, Groups *groups);
+// The cuts that make equal parts, where they differ. They have three digits, so that they show no one's own risk.
+Status risk_quantiles(Arena *arena, RiskCases cases, int parts, Cuts *cuts);

@@ -4,6 +4,7 @@
 #include "metrics/inference.h"
 #include "report/groups.h"
 #include "report/measures.h"
+#include "report/trial.h"
 
 #define GROUP_POOLED "pooled"
 #define GROUP_FOLDS "folds"
@@ -15,6 +16,7 @@ typedef struct {
     bool by_fold, by_marker;
     Cuts cuts;
     const PredictionSet *against; // or NULL
+    Trial trial;                  // for the table of enrichment
 } Scoring;
 
 static inline Bootstrap bootstrap_of(const Scoring *scoring, int subjects) {

@@ -81,7 +81,7 @@ static Status note_limits(const PredictionSet *set, RiskSeries *first, const Ris
     return STATUS_OK;
 }
 
-static Status choose_in(PredictionSet *set, const char *class, Cuts at) {
+static Status choose_in(PredictionSet *set, const char *class, Cuts at, bool for_trial) {
     int kept = 0, scored = 0;
     for (int i = 0; i < set->series_count; i++)
         if (is_chosen(&set->series[i], class, at))
@@ -89,6 +89,9 @@ static Status choose_in(PredictionSet *set, const char *class, Cuts at) {
     if (kept == 0 && set->series_count && set->classes.count == 0)
         return FAIL(STATUS_USAGE, "%s: has no risks of that --class and --at", set->sources.items[0]);
     set->series_count = kept;
+    // A trial has limits of its own.
+    if (for_trial)
+        return STATUS_OK;
     for (int first = 0, end = 0; first < kept; first = end) {
         while (end < kept && strcmp(set->series[end].class, set->series[first].class) == 0)
             end++;
@@ -97,13 +100,21 @@ static Status choose_in(PredictionSet *set, const char *class, Cuts at) {
     return kept && !scored && !set->count ? STATUS_BAD_DATA : STATUS_OK;
 }
 
-Status risk_series_choose(PredictionSets sets, const char *class, Cuts at) {
+Status risk_series_choose(PredictionSets sets, const Gathering *gathering) {
+    const char *class = gathering->class;
+    const Trial *trial = gathering->trial;
+    Cuts at = gathering->at;
     name_unnamed(sets, class);
+    if (trial && (trial->marker || trial->eligible.count) && sets.items->origin_count && !sets.items->series_count)
+        return FAIL(STATUS_BAD_DATA, "%s: nobody is eligible%s; see --eligible", sets.items->sources.items[0],
+                    trial->marker ? ", with the marker measured at a landmark" : " and at risk");
+    for (int i = 0; trial && !class && i < sets.count; i++)
+        class = risk_series_main_class(&sets.items[i]);
     if (class)
         TRY(check_offered(sets, class, (Cuts){0}));
     for (int i = 0; i < at.count; i++)
         TRY(check_offered(sets, class, (Cuts){&at.items[i], 1}));
     for (int i = 0; i < sets.count; i++)
-        TRY(choose_in(&sets.items[i], class, at));
+        TRY(choose_in(&sets.items[i], class, at, trial));
     return STATUS_OK;
 }

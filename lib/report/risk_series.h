@@ -1,7 +1,7 @@
 // A prediction set's risks: adding, ordering, choosing and pairing them.
 #pragma once
 
-#include "report/groups.h"
+#include "report/gather.h"
 
 // Of a table that names no class, unless a stream or --class does.
 #define UNNAMED_CLASS "event"
@@ -36,6 +36,6 @@ Status risk_series_match(const PredictionSet *set, const RiskSeries *series, con
                          const RiskSeries *other);
 
 // Keeps the class and the horizons that are given, if any, and says what cannot be scored and why.
-Status risk_series_choose(PredictionSets sets, const char *class, Cuts at);
+Status risk_series_choose(PredictionSets sets, const Gathering *gathering);
 // Always fails, with the step to take.
 Status no_risks(const PredictionSet *set);

@@ -53,6 +53,15 @@ const char *sheet_cell_text(Arena *arena, SheetCell cell, int decimals) {
     return arena_printf(arena, "%.*f", decimals, rounds_to_zero ? 0 : cell.number);
 }
 
+const char *sheet_interval_text(Arena *arena, SheetCell cell, double low, double high, int decimals) {
+    const char *text = sheet_cell_text(arena, cell, decimals);
+    if (!text || isnan(low))
+        return text;
+    const char *from = sheet_cell_text(arena, (SheetCell){cell.kind, .number = low}, decimals);
+    const char *to = sheet_cell_text(arena, (SheetCell){cell.kind, .number = high}, decimals);
+    return from && to ? arena_printf(arena, "%s (%s, %s)", text, from, to) : NULL;
+}
+
 static void write_tsv(const Sheet *sheet, FILE *file) {
     for (size_t i = 0; i < sheet->count; i++) {
         SheetCell cell = sheet->cells[i];

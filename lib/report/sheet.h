@@ -51,6 +51,8 @@ bool format_is_for_people(SheetFormat format);
 
 // A cell as people see it. NULL only after a recorded failure.
 const char *sheet_cell_text(Arena *arena, SheetCell cell, int decimals);
+// The same with an interval after it, unless `low` is NaN.
+const char *sheet_interval_text(Arena *arena, SheetCell cell, double low, double high, int decimals);
 
 Status sheet_print(const Sheet *sheet, SheetFormat format, FILE *file);
 // The same, and commits.

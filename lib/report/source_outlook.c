@@ -15,6 +15,10 @@ typedef struct {
     int classes, slots; // as in Forecasts: a slot for each class but the first, and then perhaps death's
     int *series;        // [slots, horizons]
     double gap;
+    // For a trial.
+    Eligibility eligibility;
+    int markers, marker, column; // the forecasts' markers; the trial's among them and in the cohort, or -1
+    double duration;
 } OutlookReader;
 
 static Status open_series(Arena *arena, OutlookReader *reader, Names classes, PredictionSet *set) {
@@ -52,6 +56,35 @@ static TimeAtRisk follow(const OutlookReader *reader, int subject, Landmark land
     return follow_to_class(reader->cohort, reader->plan, reader->gap, subject, landmark, class);
 }
 
+static Status open_trial(Arena *arena, const Forecasts *forecasts, const Gathering *gathering, OutlookReader *reader) {
+    const Trial *trial = gathering->trial;
+    TRY(eligibility_parse(arena, trial->eligible, &reader->cohort->variables, &reader->eligibility));
+    if (!trial->marker)
+        return STATUS_OK;
+    reader->markers = forecasts->markers.count;
+    reader->marker = names_find(forecasts->markers, trial->marker);
+    reader->column = names_find(reader->cohort->variables.markers, trial->marker);
+    reader->duration = gathering->at.items[0];
+    if (reader->column < 0)
+        return FAIL(STATUS_USAGE, "--marker: the study has no marker \"%s\"%s", trial->marker,
+                    names_suggest(reader->cohort->variables.markers, trial->marker, "", ""));
+    return STATUS_OK;
+}
+
+// False if the marker has no value to start from.
+static bool find_change(const OutlookReader *reader, int index, Landmark landmark, RiskOrigin *origin) {
+    const Outlook *outlook = &reader->outlook;
+    double first = 0, last = 0;
+    marker_at_ends(reader->cohort, outlook->subject[index], landmark, reader->column, reader->duration, &first, &last);
+    origin->change = last - first;
+    for (int h = 0; reader->marker >= 0 && h < outlook->horizon_count; h++)
+        if (horizons_are_equal(outlook->horizons[h], reader->duration))
+            origin->forecast_change =
+                outlook->mean[((ptrdiff_t)index * outlook->horizon_count + h) * reader->markers + reader->marker] -
+                first;
+    return !isnan(first);
+}
+
 static Status add_landmark(const OutlookReader *reader, int index, PredictionSet *set) {
     const Outlook *outlook = &reader->outlook;
     int subject = outlook->subject[index];
@@ -67,10 +100,19 @@ static Status add_landmark(const OutlookReader *reader, int index, PredictionSet
                         .forecast_change = NAN},
                *origin = NULL;
     TRY(risk_series_add_origin(set, given, &origin));
+    bool of_marker = reader->column >= 0;
+    if (!is_eligible(&reader->eligibility, reader->cohort, subject, landmark) ||
+        (of_marker && !find_change(reader, index, landmark, origin)))
+        return STATUS_OK;
+    int last = last_diagnosis(reader->cohort, subject, landmark.history);
     for (int slot = 0; slot < reader->slots; slot++) {
         TimeAtRisk end = follow(reader, subject, landmark, slot);
+        // A marker needs no later diagnosis, and goes on changing in those who have reached the class.
+        bool has_reached =
+            reader->plan->task == TASK_STAGE ? last > slot : last + 1 == reader->cohort->variables.classes.count;
+        end.is_at_risk |= of_marker && last != NO_LABEL && (!has_reached || reader->eligibility.names_classes);
         for (int h = 0; end.is_at_risk && h < outlook->horizon_count; h++) {
-            double horizon = outlook->horizons[h], risk = risk_of(reader, index, h, slot);
+            double horizon = outlook->horizons[h], risk = has_reached ? 1 : risk_of(reader, index, h, slot);
             // Months are floats, so a visit on the horizon may seem just off it.
             double time = fabs(end.time - horizon) <= 2 * FLT_EPSILON * (landmark.month + horizon) ? horizon : end.time;
             if (horizon > 0 && !isnan(risk))
@@ -86,14 +128,16 @@ Status read_study_risks(const Stream *stream, const Cohort *cohort, const Plan *
     if (gathering->skips_risks || !outlook_present(stream))
         return STATUS_OK;
     SCOPED_ARENA(scratch);
-    OutlookReader reader = {cohort, plan, .classes = forecasts->classes.count};
+    OutlookReader reader = {cohort, plan, .classes = forecasts->classes.count, .column = -1};
     TRY(outlook_read(stream, cohort, forecasts, &reader.outlook));
     reader.slots = reader.classes - 1 + (forecasts->risks && forecasts->deaths && cohort->died);
     if (cohort->died)
         TRY(usual_gap(cohort, &reader.gap));
     if (cohort->died && !forecasts->deaths && plan->task == TASK_STAGE && set->sources.count == 1)
-        note("%s: knows nothing of deaths, so its risks, which are scored as before death, will seem too high",
+        note("%s: knows nothing of deaths, so its risks, which are scored as before death, may seem too high",
              set->name);
+    if (gathering->trial)
+        TRY(open_trial(&scratch, forecasts, gathering, &reader));
     TRY(open_series(&scratch, &reader, forecasts->classes, set));
     for (int index = 0; index < reader.outlook.count; index++)
         TRY(add_landmark(&reader, index, set));

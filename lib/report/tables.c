@@ -54,6 +54,8 @@ Status tabulate(Arena *arena, PredictionSets sets, const Scoring *scoring, const
         TRY(results_compute(arena, sets, scoring, &results));
         return tabulate_results(arena, sets, results, layout, sheet);
     }
+    if (layout->report == REPORT_ENRICHMENT)
+        return tabulate_enrichment(arena, sets, scoring, layout, sheet);
     if (layout->report == REPORT_INCIDENCE)
         return tabulate_incidence(arena, sets, scoring, sheet);
     return report_is_of_risks(layout->report) ? tabulate_risks(arena, sets, layout->report, scoring, sheet)

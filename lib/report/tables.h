@@ -13,6 +13,7 @@ typedef enum {
     REPORT_BENEFIT,
     REPORT_OUTCOMES,
     REPORT_INCIDENCE,
+    REPORT_ENRICHMENT,
     REPORT_FOLLOW_UP,
     REPORT_RELIABILITY,
     REPORT_CONFIDENCE,
@@ -26,7 +27,7 @@ typedef enum {
 } Report;
 
 #define REPORT_NAMES                                                                                                   \
-    "scores|comparison|converter|horizons|calibration|benefit|outcomes|incidence|follow-up|"                           \
+    "scores|comparison|converter|horizons|calibration|benefit|outcomes|incidence|enrichment|follow-up|"                \
     "reliability|confidence|errors|threshold|risk|roc|confusion|classes|training"
 
 #define SCORES_COLUMNS "model,group,metric,value,sd,low,high,n"
@@ -35,6 +36,10 @@ typedef enum {
 #define BENEFIT_COLUMNS "model,class,horizon,threshold,net_benefit,treat_all,subjects,events"
 #define OUTCOMES_COLUMNS "model,class,horizon,outcome,p10,p25,p50,p75,p90,n,subjects"
 #define INCIDENCE_COLUMNS "model,class,risk_group,horizon,predicted,observed,low,high,subjects,events,at_risk"
+#define ENRICHMENT_COLUMNS                                                                                             \
+    "model,outcome,horizon,threshold,subjects,measured,events,share,share:low,share:high,mean,mean:low,mean:high,"     \
+    "sd,sd:low,sd:high,per_arm,per_arm:low,per_arm:high,to_screen,to_screen:low,to_screen:high,"                       \
+    "saving,saving:low,saving:high,per_arm_adjusted"
 #define FOLLOW_UP_COLUMNS "model,class,horizon,subject,fold,landmark,risk,time,status"
 #define RELIABILITY_COLUMNS "model,measure,low,high,n,confidence,accuracy"
 #define CONFIDENCE_COLUMNS "model,measure,low,high,n,share_right,share_wrong"
@@ -56,7 +61,7 @@ static inline bool report_is_of_risks(Report report) {
 
 // These have intervals unless --bootstrap is 0.
 static inline bool report_has_bands(Report report) {
-    return report == REPORT_CALIBRATION || report == REPORT_INCIDENCE;
+    return report == REPORT_CALIBRATION || report == REPORT_INCIDENCE || report == REPORT_ENRICHMENT;
 }
 
 typedef struct {
@@ -81,6 +86,8 @@ Status tabulate_results(Arena *arena, PredictionSets sets, const Result *results
 
 Status tabulate_risks(Arena *arena, PredictionSets sets, Report report, const Scoring *scoring, Sheet *sheet);
 Status tabulate_incidence(Arena *arena, PredictionSets sets, const Scoring *scoring, Sheet *sheet);
+Status tabulate_enrichment(Arena *arena, PredictionSets sets, const Scoring *scoring, const Layout *layout,
+                           Sheet *sheet);
 
 // The tables of classes, each over all of a model's rows.
 Status tabulate_prediction_sets(Arena *arena, PredictionSets sets, Report report, Sheet *sheet);

@@ -4,8 +4,6 @@
 #include "metrics/ranking.h"
 #include "report/risk_series.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { QUARTERS = 4 };
@@ -48,31 +46,16 @@ static Status add_point(Sheet *sheet, const PredictionSet *set, const RiskSeries
                      COUNT_CELL(people.by_fate[FATE_FREE]));
 }
 
-// Rounded to three digits, so that a group's name holds no one's own risk.
-static Status quartiles_of(Arena *arena, const RiskSeries *series, Cuts *cuts) {
-    double *risks = NULL;
-    ALLOC(arena, risks, series->count);
-    ALLOC(arena, cuts->items, QUARTERS);
-    for (int i = 0; i < series->count; i++)
-        risks[i] = series->rows[i].item.risk;
-    sort_defined(risks, series->count);
-    for (int quarter = 1; quarter < QUARTERS; quarter++) {
-        double cut =
-            strtod(SHORT_TEXT("%.3g", sorted_quantile(risks, series->count, (double)quarter / QUARTERS)), NULL);
-        if (cuts->count == 0 || cut > cuts->items[cuts->count - 1])
-            cuts->items[cuts->count++] = cut;
-    }
-    return STATUS_OK;
-}
-
 // The groups are made at the last horizon, and followed through the earlier ones that have the same rows.
 static Status add_class(Sheet *sheet, const PredictionSet *set, const RiskSeries *first, const RiskSeries *last,
                         const Scoring *scoring) {
     SCOPED_ARENA(scratch);
     Cuts cuts = scoring->cuts;
     Groups groups;
+    RiskCases cases;
+    TRY(risk_series_cases(&scratch, last, NULL, 0, &cases));
     if (cuts.count == 0)
-        TRY(quartiles_of(&scratch, last, &cuts));
+        TRY(risk_quantiles(&scratch, cases, QUARTERS, &cuts));
     TRY(groups_of_risk(sheet->arena, last, cuts, &groups));
     for (int i = 0; i < groups.count; i++) {
         int points = 0;

@@ -101,14 +101,11 @@ static Status add_estimate(Sheet *sheet, const Result *result, int metric, int d
         return SHEET_ADD(sheet, ESTIMATE_CELL(""));
     Arena *arena = sheet->arena;
     Estimate estimate = result->estimates[metric];
-    const char *text = NULL, *low = NULL, *high = NULL, *sd = NULL;
-    TAKE(text, sheet_cell_text(arena, value_cell(result, metric, estimate.value), decimals));
+    const char *text = NULL, *sd = NULL;
+    TAKE(text,
+         sheet_interval_text(arena, value_cell(result, metric, estimate.value), estimate.low, estimate.high, decimals));
     TAKE(sd, sheet_cell_text(arena, NUMBER_CELL(estimate.sd), decimals));
-    TAKE(low, sheet_cell_text(arena, value_cell(result, metric, estimate.low), decimals));
-    TAKE(high, sheet_cell_text(arena, value_cell(result, metric, estimate.high), decimals));
-    if (!isnan(estimate.low))
-        TAKE(text, arena_printf(arena, "%s (%s, %s)", text, low, high));
-    else if (!isnan(estimate.sd))
+    if (isnan(estimate.low) && !isnan(estimate.sd))
         TAKE(text, arena_printf(arena, "%s ± %s", text, sd));
     if (result->is_difference && !isnan(estimate.p))
         TAKE(text, arena_printf(arena, "%s p%c%.3f", text, estimate.p < LEAST_P_SHOWN ? '<' : '=',

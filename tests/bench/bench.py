@@ -44,6 +44,7 @@ def all_rows(invented: Callable[[int], Cohort]) -> dict[str, Row]:
         "constant": jobs.constant,
         "clean": jobs.clean,
         "bootstrap": jobs.bootstrap,
+        "risks": jobs.risks,
         "patient": jobs.patient,
         "patients": jobs.patients,
         "explain": uses.explain,

@@ -1,6 +1,8 @@
 """Whole jobs, each beside what a user would pick instead or beside itself."""
 
 import csv
+import math
+import random
 import statistics
 import subprocess
 import timeit
@@ -62,6 +64,20 @@ def bootstrap(cohort: Cohort) -> Iterator[Line]:
     theirs = run_peer("resample.py", "classes.csv 40", cohort.folder)
     scaled = Run(theirs.seconds * 2000 / 40, theirs.megabytes)
     yield race("2000 resamples", ours, "scikit-learn", scaled, 50, "peer scaled from 40 resamples")
+
+
+def risks(cohort: Cohort) -> Iterator[Line]:
+    draw, lines = random.Random(cohort.seed), ["subject,horizon,risk,time,status"]
+    for subject in range(cohort.subjects):
+        rate = 0.01 * draw.lognormvariate(0, 1)
+        time, status = min((draw.expovariate(hazard), status) for status, hazard in enumerate((0.012, rate, 0.004)))
+        lines.append(f"{subject},36,{-math.expm1(-33 * rate):.6f},{time + 0.01:.2f},{status}")
+    (cohort.folder / "risks.csv").write_text("\n".join(lines) + "\n")
+    ours = fastest("ern-metrics --bootstrap 2000 risks.csv", cohort.folder)
+    theirs = run_peer("score.R", "risks.csv 20", cohort.folder)
+    scaled = Run(theirs.seconds * 2000 / 20, theirs.megabytes)
+    notes = "peer scaled from 20 resamples, of the AUC and Brier score alone"
+    yield race("2000 resamples of risks", ours, "riskRegression", scaled, 20, notes)
 
 
 def model(cohort: Cohort) -> str:

@@ -52,8 +52,8 @@ def fastest(command: str, folder: Path) -> Run:
 
 def run_peer(script: str, arguments: str, folder: Path, environment: str = "", limit: float | None = None) -> Run:
     """A peer times itself, so that starting Python and loading data are not held against it."""
-    python = shlex.join([sys.executable, str(HERE / "peers" / script)])
-    done = run(f"{environment} {python} {arguments}", folder, limit)
+    peer = shlex.join(["Rscript" if script.endswith(".R") else sys.executable, str(HERE / "peers" / script)])
+    done = run(f"{environment} {peer} {arguments}", folder, limit)
     return Run(float(done.output.split()[-1]), done.megabytes)
 
 

@@ -1,5 +1,5 @@
 # Writes seeded risks with many ties, and what riskRegression, survival and prodlim make of them, for
-# tests/ern-metrics-risks.bats.
+# tests/ern-metrics-risks.bats; and trials' sizes, for that and tests/unit/trial.c.
 #
 #     Rscript tests/oracle/metrics_risks.R FOLDER [SEED]
 
@@ -97,6 +97,27 @@ incidence_rows <- function(table, cuts) {
     }, HORIZONS, rep(0:length(cuts), each = length(HORIZONS))))
 }
 
+enrichment_rows <- function(d, horizon, thresholds) {
+    do.call(rbind, lapply(thresholds, function(threshold) {
+        passed <- with_weights(d[d$risk >= threshold, ], horizon)
+        rate <- incidence(passed, horizon)
+        size <- power.prop.test(p1 = rate, p2 = 0.7 * rate, power = 0.9, tol = 1e-9)$n
+        saving <- summary(lm(event ~ risk, passed, weights = weight))$r.squared
+        data.frame(threshold, nrow(passed) / nrow(d), rate, ceiling(size), ceiling(2 * ceiling(size) * nrow(d) / nrow(passed)),
+                   saving, ceiling(size * (1 - saving)))
+    }))
+}
+
+size_rows <- function(count) {
+    d <- data.frame(alpha = sample(c(0.001, 0.01, 0.05, 0.1), count, TRUE), power = round(runif(count, 0.5, 0.99), 2),
+                    effect = signif(exp(runif(count, log(0.02), log(3))), 3), rate = round(runif(count, 0.02, 0.98), 2),
+                    slowing = round(runif(count, 0.1, 0.6), 2))
+    d$means <- mapply(function(...) ceiling(power.t.test(..., tol = 1e-9)$n), sig.level = d$alpha, power = d$power, delta = d$effect)
+    d$rates <- mapply(function(...) power.prop.test(..., tol = 1e-9)$n, sig.level = d$alpha, power = d$power, p1 = d$rate,
+                      p2 = d$rate * (1 - d$slowing))
+    d
+}
+
 save <- function(rows, name, separator = "\t") {
     numbers <- sapply(rows, is.numeric)
     rows[numbers] <- lapply(rows[numbers], signif, 8)
@@ -111,3 +132,5 @@ deaths <- split(cases$deaths, cases$deaths$horizon)
 save(rbind(curve_rows(deaths[["12"]], 12), curve_rows(deaths[["36"]], 36)), "calibration.tsv")
 save(benefit_rows(deaths[["24"]], 24), "benefit.tsv")
 save(incidence_rows(cases$deaths, c(0.3, 0.6)), "incidence.tsv")
+save(enrichment_rows(deaths[["24"]], 24, c(0, 0.25, 0.5)), "enrichment.tsv")
+save(size_rows(60), "sizes.csv", ",")

@@ -1,0 +1,107 @@
+#!/usr/bin/env bats
+# What ern-metrics makes of a stream's follow-up: who is at risk, what became of them, and what a trial would see.
+
+load helpers
+load metrics
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    adni-sim --subjects 240 --tidy | adni-clean -o cohort.st
+    adni-split --folds 2 --landmark each cohort.st | adni-norm | adni-fill --method forward -o filled.st
+    ern-train --preset svm filled.st | ern-predict --at 12,24 -o svm.st
+    export STREAM=$PWD/svm.st
+}
+
+# constant SPLIT-FLAG..: the forecasts of a cleaned study.
+constant() {
+    adni-split --folds 2 "$@" | adni-norm | adni-fill --method forward | ern-train --preset constant
+}
+
+@test "onsets lie midway, and a death counts soon after the last visit" {
+    {
+        echo subject,month,label,score,end,died
+        printf '%s\n' jump,{0,12},CN,1,24,0 jump,24,AD,1,24,0 gap,0,MCI,1,30,1 gap,12,,1,30,1 gap,24,AD,1,30,1 \
+            soon,{0,12},MCI,1,20,1 late,{0,12},MCI,1,50,1 ill,{0,12},AD,1,12,0 other{1..20},{0\,CN,12\,MCI,24\,AD},1,24,0
+    } | adni-clean --id subject --time month --time-unit month --label label --classes CN,MCI,AD --markers score \
+        --end end --died died | constant --landmark 0,12 | ern-predict --at 12 -o out.st
+    equal "$(tsv --table follow-up out.st | grep -v other | cut -f 2,4,6,8,9 | tr '\t' , | xargs)" \
+        "MCI,jump,0,18,1 MCI,jump,12,6,1 AD,gap,0,12,1 AD,gap,12,0,1 AD,jump,0,18,1 AD,jump,12,6,1 AD,late,0,12,0 \
+AD,soon,0,20,2 AD,soon,12,8,2"
+}
+
+@test "the observed risk is the true one, where onsets are dated" {
+    adni-sim --illness-death --subjects 4000 --truth truth.csv --at 36 |
+        adni-clean --id subject --time month --time-unit month --event ill --event-time onset --end end --died died \
+            --markers memory | constant --landmark 0 | ern-predict --at 36 -o out.st
+    truth=$(awk -F , 'NR > 1 && $2 == 0 { sum += $4; n++ } END { print sum / n }' truth.csv)
+    between "$(tsv --table horizons --metrics observed_risk out.st | awk -v truth="$truth" '{ print $6 / truth }')" 0.9 1.1
+}
+
+@test "a stream shows its risks after its classes, and scores as its table of follow-up does" {
+    run -0 --separate-stderr ern-metrics "$STREAM"
+    contains "$(tail -n 5 <<<"$output" | xargs)" "events risk_auc c_index risk_brier observed_expected calibration_slope svm MCI 12"
+    ern-metrics --table follow-up --format tsv "$STREAM" -o svm.tsv
+    tsv --table horizons --bootstrap 20 "$STREAM" >expected.out
+    tsv --table horizons --bootstrap 20 svm.tsv | sort -s -k 2,2r | agrees expected.out
+}
+
+@test "a rival's plain table takes the stream's class, folds and groups" {
+    ern-metrics --table follow-up --format tsv --class AD --at 24 "$STREAM" | cut -f 3,4,7- >rival.tsv
+    tsv --against rival --bootstrap 20 --by last-diagnosis --metrics risk_brier "$STREAM" rival.tsv |
+        awk -F '\t' '$2 ~ / vs / && $3 == "risk_brier" && $4 ^ 2 < 1e-16 { print $2 }' >same
+    equal "$(sed 's/ AD at 24 vs rival$//' same | xargs)" "pooled folds last-diagnosis=CN last-diagnosis=MCI"
+}
+
+@test "shards give the whole run's risks" {
+    for fold in 0 1; do
+        ern-train --preset svm --fold $fold "$BATS_FILE_TMPDIR/filled.st" | ern-predict --at 12,24 -o $fold.st
+    done
+    tsv --table horizons --bootstrap 20 "$STREAM" >expected.out
+    tsv --table horizons --bootstrap 20 1.st 0.st | same_as expected.out
+}
+
+@test "sets are scored where the diagnosis changed, and markers after each diagnosis" {
+    tsv --by changed --groups changed=yes --metrics set_coverage,set_size "$STREAM" | cut -f 4 >expected.out
+    tsv --groups pooled --metrics changed_coverage,changed_set_size "$STREAM" | cut -f 4 | agrees expected.out
+    tsv --by marker,last-diagnosis --groups marker=MMSE --metrics interval_coverage "$STREAM" | grep ^svm >markers
+    equal "$(cut -f 2 markers | sed 's/marker=MMSE last-diagnosis=//' | xargs)" "marker=MMSE CN MCI AD"
+    between "$(awk -F '\t' '{ sum += (NR == 1 ? -1 : 1) * $4 * $8 } END { printf "%.3f", sum }' markers)" -0.01 0.01
+}
+
+@test "the converter task's scores are weighted for censoring" {
+    constant --task convert --landmark 6 --window 36 <"$BATS_FILE_TMPDIR/cohort.st" >constant.st
+    ern-predict constant.st -o out.st
+    ern-predict --format csv constant.st -o out.csv
+    # To say that all are stable is wrong as often as Kaplan and Meier find converters.
+    tsv --groups pooled --metrics observed_risk out.st | awk -F '\t' '{ printf "%.5f\n", 1 - $4 }' >expected.out
+    accuracy() { tsv --groups pooled --metrics accuracy "$@" | awk -F '\t' '$1 != "last-diagnosis" { printf "%.5f\n", $4 }' | uniq; }
+    accuracy out.st | same_as expected.out
+    accuracy out.st out.csv | same_as expected.out
+    [[ $(accuracy out.csv) != "$(<expected.out)" ]]
+}
+
+@test "the constant is not listed beside the last diagnosis" {
+    ern-train --preset constant "$BATS_FILE_TMPDIR/filled.st" | ern-predict -o constant.st
+    equal "$(tsv --table comparison "$STREAM" constant.st | cut -f 1 | xargs)" "svm constant"
+    contains "$(tsv --against last-diagnosis --bootstrap 0 "$STREAM" constant.st)" "pooled vs last-diagnosis"
+}
+
+@test "a trial sees each eligible person's change from their first eligible landmark" {
+    adni-dump visits "$BATS_FILE_TMPDIR/cohort.st" -o visits.csv
+    awk -F , 'NR == 1 { for (c = 1; c <= NF; c++) at[$c] = c; next }
+        function finish() { if (away <= 6) { n++; sum += change; squares += change ^ 2 } }
+        $1 != subject { if (subject) finish(); subject = $1; away = 99; first = $at["label"] == "MCI" && $at["MMSE"] != "" && $at["MMSE"] >= 27 ? $at["CDRSB"] : ""; next }
+        first != "" && $at["CDRSB"] != "" && ($at["month"] - 24) ^ 2 < away ^ 2 { away = sqrt(($at["month"] - 24) ^ 2); change = $at["CDRSB"] - first }
+        END { finish(); printf "%d\t%.9g\t%.9g\n", n, sum / n, sqrt((squares - sum ^ 2 / n) / (n - 1)) }' visits.csv >expected.out
+    constant --landmark 0 <"$BATS_FILE_TMPDIR/cohort.st" | ern-predict --at 24 -o first.st
+    trial() { tsv --table enrichment --marker CDRSB --at 24 "$@"; }
+    trial --eligible 'MCI,MMSE>=27' first.st | cut -f 6,11,14 | agrees expected.out
+    # The constant forecasts no change, so it saves no one.
+    equal "$(trial first.st | awk '{ print $23, $17 == $26 }')" "0 1"
+    between "$(trial --eligible CN,MCI,AD "$STREAM" | awk 'NR == 1 { print $5 }')" 200 240
+    between "$(trial "$STREAM" | awk 'NR == 1 { all = $17 } $8 > 0.25 { top = $17 } END { print top / all }')" 0 0.8
+    refuses 65 "nobody is eligible" ern-metrics --table enrichment --at 24 --eligible 'MMSE>30' first.st
+    refuses 2 'no marker or covariate "MMS"; the nearest is MMSE' ern-metrics --table enrichment --at 24 --eligible 'MMS>3' first.st
+    refuses 2 "neither a diagnosis" ern-metrics --table enrichment --at 24 --eligible LMCI first.st
+    refuses 2 "give ern-predict the same --at" ern-metrics --table enrichment --at 18 first.st
+}
