@@ -3,9 +3,10 @@
 # make lint             formatting, static checks, the order of lib's includes, and that its headers go together
 # make fuzz             each of tests/fuzz/*.c for FUZZ_SECONDS; fuzz-NAME runs one
 # make check-slurm      the array scripts under a one-node Slurm of its own (needs root, slurm-wlm, munge and iproute2)
+# make check-browser    the report in headless Chromium, wide, narrow and printed (needs chromium)
 # make check-safetensors   Python's safetensors on every stage (needs it and numpy in $(PYTHON))
 
-.PHONY: check check-sanitize check-slurm check-safetensors
+.PHONY: check check-sanitize check-slurm check-browser check-safetensors
 .PHONY: lint lint-format lint-tidy lint-layers lint-headers lint-shell lint-assertions lint-python lint-status fuzz
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
@@ -29,6 +30,9 @@ check-sanitize:
 # The daemons get a network with loopback alone, and end with the test.
 check-slurm: all
 	@unshare --net --pid --mount-proc --kill-child tests/run tests/slurm/array.bats
+
+check-browser: all
+	@tests/run tests/browser/report.bats
 
 PYTHON ?= python3
 check-safetensors: all

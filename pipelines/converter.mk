@@ -18,5 +18,6 @@ TABLE_scores = $(addprefix --against ,$(filter focal,$(MODELS))) --bootstrap $(B
 
 include $(HERE)experiment.mk
 
-all: $(call tables,converter demographics missing scores classes) $(call figures,roc reliability confusion training)
+all: $(OUT)/report.html $(call tables,converter demographics missing scores classes) \
+     $(call figures,roc reliability confusion training)
 	@cat $(OUT)/tables/converter.md

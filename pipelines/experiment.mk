@@ -6,6 +6,7 @@ CLEAN =
 PLAN =
 STEP =
 TRAIN =
+REPORT =
 QUICK =
 SEED = 0
 DEVICE = auto
@@ -33,6 +34,7 @@ split_flags = $(SPLIT) $(if $(PLAN),--plan $(PLAN),--folds $(FOLDS)) --seed $(SE
 fill_flags = $(or $(FILL_$1),$(if $(filter default,$1),,--preset $1)) --seed $(SEED)
 train_flags = $(or $(FLAGS_$1),--preset $1) $(if $(is_quick),$(QUICK_TRAIN)) $(if $(STEP),--step $(STEP)) $(TRAIN) --seed $(SEED)
 model_flags = $(call train_flags,$1) $(call filled,$1)
+page_flags = $(REPORT)
 report_flags = $(MODELS) $(BOOTSTRAP) $(SEED) $(PARTS)
 
 # $(OUT)/flags/STEP.NAME holds $(call STEP_flags,NAME), and is rewritten only when that changes. So a step runs again
@@ -105,6 +107,10 @@ $(OUT)/tables/%: $$(call scored,$$*) $(OUT)/flags/report
 $(OUT)/figures/%: $(OUT)/tables/$$(basename $$*).tsv
 	@mkdir -p $(@D)
 	ern-plot $< -o $@
+
+# The page is about the first of the models, and the others are its rivals.
+$(OUT)/report.html: $(FORECASTS) $(OUT)/flags/report $(OUT)/flags/page
+	ern-report $(page_flags) --bootstrap $(BOOTSTRAP) --seed $(SEED) $(FORECASTS) -o $@
 
 # Three jobs, each a make of this pipeline with these variables: the studies, an array that trains, and the tables.
 submit = sbatch --parsable --kill-on-invalid-dep=yes --output=$(OUT)/logs/$1-$2.log $3 $(SBATCH) \

@@ -18,7 +18,7 @@ TABLE_comparison = --table comparison $(intervals)
 MODELS_ablation = $(filter paper ern no-avuc,$(MODELS))
 TABLE_ablation = --table comparison $(intervals)
 TABLE_scores = $(addprefix --against ,$(filter paper,$(MODELS))) $(intervals)
-TABLE_by-horizon = --by horizon --groups horizon --metrics mauc,bca,ece,brier
+TABLE_by-horizon = --by horizon --groups horizon --metrics mauc,bca,ece,brier $(intervals)
 TABLE_by-change = --by changed
 
 CURVES = reliability confidence errors threshold risk roc confusion training by-horizon
@@ -26,7 +26,7 @@ $(foreach curve,$(CURVES),$(eval MODELS_$(curve) = $$(filter default paper minim
 
 include $(HERE)experiment.mk
 
-all: $(OUT)/summary.md $(call figures,$(CURVES)) \
+all: $(OUT)/summary.md $(OUT)/report.html $(call figures,$(CURVES)) \
      $(call tables,demographics missing comparison $(if $(MODELS_ablation),ablation) scores by-horizon by-change classes)
 	@cat $<
 

@@ -29,28 +29,82 @@ patient() {
         contains "$(ern-plot "$name.tsv" 2>&1)" "$part"
     done <<'END'
 scores:Mean ± SD over folds
-comparison:brier
-reliability:Confidence as 1 - u
+comparison:Brier score
+reliability:Confidence as certainty
 confidence:Share of forecasts
-errors:Forecasts of MCI, by max p
+errors:MCI, by top probability
 threshold:Uncertainty threshold
-risk:Coverage
+risk:Share of forecasts kept
 roc:AD against the rest
 confusion:(none)
-classes:specificity
+classes:Specificity
 END
 }
 
 @test "groups and differences get rows and panels of their own" {
     table scores --by class --against ties --bootstrap 20 >scores.tsv
-    draws scores.tsv "class=MCI" "brier vs ties" "95% interval"
+    draws scores.tsv "Truth MCI" "Brier score, against ties" "95% interval"
+}
+
+@test "each table of risks is drawn, as percentages and with its intervals" {
+    while IFS=: read -r name part resamples; do
+        ern-metrics --format tsv --table "$name" ${resamples:+--bootstrap $resamples} "$ORACLE/deaths.csv" -o "$name.tsv"
+        draws "$name.tsv" "$part"
+        contains "$(ern-plot "$name.tsv" 2>&1)" "Event"
+    done <<'END'
+horizons:95% interval:100
+calibration:95% band:100
+benefit:Treat everyone
+outcomes:Died first
+incidence:Aalen-Johansen
+END
+    printf '%s\n' model,class,horizon,risk,observed,low,high,subjects,events m,AD,36,0.{1,2},0.3,0.25,0.5,90,9 >curve.csv
+    contains "$(ern-plot --format gp curve.csv)" $'10 30 25 50\n20 30 25 50\nEND'
+    draws curve.csv "AD within 36 months"
+}
+
+@test "groups are named in words" {
+    printf 'model,group,metric,value,sd,low,high,n\n' >groups.csv
+    printf 'm,%s,mauc,0.8,,,,9\n' 'horizon<=12' horizon=12-24 'horizon>24' 'age<=69.1365' age=-1.5-72.85 sex=F=0 APOE4=NA \
+        >>groups.csv
+    draws groups.csv "Multiclass AUC" "Up to 12 months" "12 to 24 months" "Over 24 months" "age ≤ 69.1<" \
+        "age -1.5 to 72.85" "sex ≠ F" "APOE4 unknown"
+}
+
+@test "a bin of few rows joins its neighbour" {
+    echo model,measure,low,high,n,confidence,accuracy >bins.csv
+    printf 'm,max p,0,1,%s\n' 10,0.4,1 30,0.6,0.6 155,0.8,0.8 5,0.96,0 >>bins.csv
+    contains "$(ern-plot --format gp bins.csv)" $'END\n0.55 0.7 0.2 0\n0.805 0.775 0.8 0\nEND'
+}
+
+@test "an explanation's bars sum to the risk, however many variables there are" {
+    printf '%s\n' subject,horizon,class,variable,contribution 'a,36,AD,(base),0.1' >why.csv
+    printf 'a,36,AD,v%s,0.01\n' {1..20} >>why.csv
+    printf '%s\n' 'a,36,MCI,(base),1' a,36,MCI,v1,0 'b,36,AD,(base),0.5' >>why.csv
+    refuses 2 "as in --subject a" ern-plot why.csv
+    ern-plot --subject a --format gp why.csv >why.gp
+    equal "$(awk '/^[0-9.]+ [0-9]+ / { sum += $1 } END { print sum }' why.gp)" 30
+    contains "$(<why.gp)" "All the others"
+    printf '%s\n' horizon,class,variable,importance,subjects 36,death,sex=F,0.02,90 >importance.csv
+    draws importance.csv "Death within 36 months" "sex = F"
+    printf '%s\n' subject,horizon,class,variable,risk,risk_low,risk_high,risk_sd a,36,AD,TAU,0.2,0.1,0.4,0.1 >next.csv
+    draws next.csv TAU "once measured"
+}
+
+@test "a subject's risks are drawn with their intervals, from one landmark" {
+    echo subject,month,horizon,p_CN,p_AD,uncertainty,risk_AD,risk_AD_low,risk_AD_high >risks.csv
+    printf 'a,%s,0.5,0.5,0.5,%s\n' 6,6 0.1,0.05,0.2 12,12 0.2,0.1,0.3 18,18 0.3,0.2,0.4 18,6 0.6,0.5,0.7 >>risks.csv
+    contains "$(ern-plot --format gp risks.csv)" $'END\n6 10 5 20\n12 20 10 30\n18 30 20 40\nEND'
+    contains "$(ern-plot --format gp --landmark 11 risks.csv)" $'END\n18 60 50 70\nEND'
+    draws risks.csv "Risk (%) with interval"
+    run -1 grep -qE 'Uncertainty|risk_AD' figure.svg
 }
 
 @test "a training log gets a line per fold and member, and no empty panel" {
     printf '%s\n' model,fold,trial,member,epoch,loss,validation_loss,validation_mauc,validation_bca,kept \
         m,0,0,0,{1,2},3,4,NA,NA,1 m,1,0,0,{1,2},5,6,NA,NA,1 >log.csv
     draws log.csv "Training loss" "Validation loss"
-    run -1 grep -q mAUC figure.svg
+    run -1 grep -q AUC figure.svg
     contains "$(ern-plot --format gp log.csv)" $'2 3 0 0\n\n1 5 0 0'
 }
 

@@ -14,6 +14,7 @@ JOBS=(
     "ern-explain --samples 4:trained.st"
     "ern-metrics --table roc --format tsv:forecast.st"
     "ern-plot --format svg:roc.tsv"
+    "ern-report --bootstrap 0:forecast.st"
     "adni-dump visits:cohort.st"
     "adni-dump info:forecast.st"
     "adni-dump model:trained.st"

@@ -28,15 +28,14 @@ static Status read_chart(Arena *arena, Input input, PatientChoice choice, Chart 
     bool known = false;
     TRY(table_open(arena, input, (TableHints){0}, &table));
     TRY(chart_patient_table(table, choice, chart, &known));
-    if (!known && (choice.subject || choice.markers.count))
-        return FAIL(STATUS_USAGE, "%s: --subject and --markers go only with ern-predict's output", input.name);
+    if (!known && (choice.markers.count || (choice.subject && names_find(table->header, "subject") < 0)))
+        return FAIL(STATUS_USAGE, "%s: --subject and --markers go only with a subject's forecast", input.name);
+    chart->subject = choice.subject;
     if (!known)
-        TRY(chart_curves(table, chart, &known));
-    if (!known)
-        TRY(chart_scores(table, chart, &known));
+        TRY(chart_table(table, chart, &known));
     return known ? STATUS_OK
-                 : TABLE_FAIL(table, "these columns are no table that can be drawn; give ern-predict's output, or "
-                                     "that of ern-metrics --format tsv");
+                 : TABLE_FAIL(table, "these columns are no table that can be drawn; give the output of ern-predict, "
+                                     "ern-explain or ern-metrics --format tsv");
 }
 
 static Status run(Arena *arena, int argc, char **argv) {
@@ -45,14 +44,17 @@ static Status run(Arena *arena, int argc, char **argv) {
     PatientChoice choice = {0};
     const Option options[] = {
         {"subject", OPTION_TEXT, &choice.subject, "ID", .help = "whose history and forecast to draw"},
-        {"markers", OPTION_LIST, &choice.markers, "A,B,..", .help = "which of their markers (default the first five)"},
+        {"markers", OPTION_LIST, &choice.markers, "A,B,..", .help = "which of their markers (default the first four)"},
+        {"landmark", OPTION_NUMBER, &choice.landmark, "MONTH",
+         "their forecast made nearest to this (default the first)", .most = MAX_FOLLOW_UP_MONTHS},
         {"title", OPTION_TEXT, &title, "TEXT", .help = "a heading for the figure"},
         {"format", OPTION_CHOICE, &type, PICTURE_TYPES,
          .help = "the type of figure (default the suffix of -o, or txt)"},
         output_option(&path),
     };
-    const Command command = {"[FILE]", "Draw a table from ern-metrics --format tsv, or a forecast from ern-predict.",
-                             options, COUNT_OF(options), 1};
+    const Command command = {
+        "[FILE]", "Draw a table from ern-metrics --format tsv or ern-explain, or a forecast from ern-predict.", options,
+        COUNT_OF(options), 1};
     Names operands;
     TRY(options_parse(arena, &command, argc, argv, &operands));
     if (type == FROM_SUFFIX)

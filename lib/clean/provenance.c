@@ -35,12 +35,20 @@ static Status write_layout_flags(const Cleaning *cleaning, Stream *study) {
     const CleanSettings *settings = cleaning->settings;
     const ColumnFlags *flags = &settings->flags;
     const char *schema = settings->schema && strpbrk(settings->schema, "/.") ? "FILE.json" : settings->schema;
+    const Names lists[] = {flags->classes, flags->markers, flags->covariates};
+    const char *joined[COUNT_OF(lists)] = {0};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        if (lists[i].count)
+            TAKE(joined[i], names_join(cleaning->arena, lists[i], ","));
     const char *const given[][2] = {
         {"schema", schema},
         {"id", flags->id},
         {"time", flags->time},
         {"time-unit", flags->time_unit},
         {"label", flags->label},
+        {"classes", joined[0]},
+        {"markers", joined[1]},
+        {"covariates", joined[2]},
         {"irreversible", flags->irreversible},
         {"event", flags->event},
         {"event-time", flags->event_time},
@@ -49,6 +57,8 @@ static Status write_layout_flags(const Cleaning *cleaning, Stream *study) {
         {"deaths-within", settings->deaths_within > 0 ? SHORT_TEXT("%g", settings->deaths_within) : NULL},
         {"visit", flags->visit},
         {"group", settings->group},
+        {"where", settings->where.count ? "COL=VALUE" : NULL},
+        {"where-first", settings->where_first.count ? "COL=VALUE" : NULL},
         {"reversions", REVERSIONS[settings->reversions]},
     };
     const char *line = "";

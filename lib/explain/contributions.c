@@ -1,6 +1,7 @@
 #include "explain/contributions.h"
 
 #include "explain/shapley.h"
+#include "report/tables.h"
 #include "table/write.h"
 
 #include <math.h>
@@ -61,6 +62,6 @@ static Status write_person(Arena *arena, const Person *person, const float *cont
 }
 
 Status contributions_write_csv(FILE *file, const Explainer *explainer) {
-    fputs("subject,horizon,class,variable,contribution\n", file);
+    fputs(CONTRIBUTIONS_COLUMNS "\n", file);
     return explainer_run(explainer, &(Explanation){contributions_of, write_person, file});
 }

@@ -2,6 +2,7 @@
 
 #include "base/moments.h"
 #include "base/sort.h"
+#include "report/tables.h"
 #include "table/write.h"
 
 // Equally likely results: the 5th, 15th, .. 95th centiles, which are the ends of five intervals.
@@ -107,6 +108,6 @@ Status next_write_csv(FILE *file, const Explainer *explainer) {
     if (explainer->predictor.models->task.task == TASK_CONVERT)
         return FAIL(STATUS_USAGE, "--table next: a converter model does not forecast markers, so it cannot tell what a "
                                   "test might show; train on the stage task");
-    fputs("subject,horizon,class,variable,risk,risk_low,risk_high,risk_sd\n", file);
+    fputs(NEXT_COLUMNS "\n", file);
     return explainer_run(explainer, &(Explanation){spreads_of, write_person, file});
 }

@@ -1,5 +1,6 @@
 #include "forecast/output.h"
 
+#include "forecast/card.h"
 #include "forecast/csv.h"
 #include "forecast/horizons.h"
 #include "forecast/submission.h"
@@ -74,6 +75,7 @@ Status forecasts_emit(Arena *arena, const Predictor *predictor, const OutputSett
     if (predictor->borrowed)
         TRY(stream_set_text(predictor->study.stream, "forecast.borrowed", forecasts.name));
     TRY(forecasts_write(predictor->study.stream, &forecasts));
+    TRY(card_write(predictor->study.stream, predictor->models));
     if (outlook.horizon_count)
         TRY(outlook_write(predictor->study.stream, &forecasts, &outlook));
     return stream_write(predictor->study.stream, output);

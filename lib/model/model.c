@@ -27,7 +27,9 @@ Status model_only_fold(const Stream *stream, int *fold) {
 }
 
 Status model_read(const Stream *stream, int fold, Model *model) {
-    *model = (Model){.name = stream_text(stream, "model.name")};
+    *model = (Model){.name = stream_text(stream, "model.name"),
+                     .version = stream_text(stream, "model.version"),
+                     .is_invented = stream_text(stream, "cohort.invented") || stream_text(stream, "model.invented")};
     int folds = stream_length(stream, "norm.mean");
     if (!model->name || !model_present(stream, fold) || fold >= folds || folds > MAX_FOLDS)
         return FAIL(STATUS_BAD_DATA, "%s: holds no model for fold %d; run ern-train first", stream->source, fold);
@@ -91,6 +93,10 @@ Status model_extract(Arena *arena, Stream *study, int fold, Stream **file) {
     TRY(plan_write_task(*file, &model.task));
     TRY(statistics_write(*file, &model.variables, 1, model.statistics));
     TRY(stream_set_text(*file, "model.name", model.name));
+    if (model.version)
+        TRY(stream_set_text(*file, "model.version", model.version));
+    if (model.is_invented)
+        TRY(stream_set_text(*file, "model.invented", "1"));
     TRY(stream_set_text(*file, "fill.method", stream_text(study, "fill.method")));
     if (model.imputer.method == FILL_MODEL)
         TRY(ensemble_write(*file, "filler", 0, &model.imputer.network));

@@ -6,6 +6,8 @@
 
 typedef struct {
     const char *name;
+    const char *version; // of the tools that trained it, or NULL
+    bool is_invented;    // the people that it learnt from were
     Variables variables;
     Plan task; // only the task, landmark and window
     Statistics statistics;

@@ -1,31 +1,15 @@
 // The tables whose rows are points: each has a function that adds one row.
 #include "plot/figures.h"
 
+#include "report/labels.h"
 #include "report/tables.h"
 
 #include <math.h>
 #include <string.h>
 
+enum { FEWEST_ROWS = 30 };
+
 #define UNIT_AXIS(text) ((Axis){text, .low = -0.02, .high = 1.02})
-
-bool table_has_columns(const Table *table, const char *columns) {
-    for (int i = 0; i < table->header.count; i++) {
-        size_t length = strlen(table->header.items[i]);
-        if (strncmp(columns, table->header.items[i], length) != 0 ||
-            columns[length] != (i + 1 < table->header.count ? ',' : '\0'))
-            return false;
-        columns += length + 1;
-    }
-    return true;
-}
-
-const char *named_text(const Table *table, const char *column) {
-    return table_text(table, names_find(table->header, column));
-}
-
-Status named_number(const Table *table, const char *column, double *value) {
-    return table_number(table, names_find(table->header, column), value);
-}
 
 // Adds the row's point, whose members are read from the named columns, to its model's series.
 static Status add_model_point(const Table *table, Chart *chart, Panel wanted, Series series, const char *x,
@@ -41,19 +25,35 @@ static Status add_model_point(const Table *table, Chart *chart, Panel wanted, Se
     return chart_add(chart, panel, series, point);
 }
 
+// Of a small table's rows, a fifth will do.
+static double fewest_rows(const Chart *chart, double total) {
+    return chart->fewest_rows ? chart->fewest_rows : fmin(FEWEST_ROWS, total / 5);
+}
+
+static Status has_few_rows(const Table *table, const Chart *chart, bool *few) {
+    Point point;
+    TRY(named_point(table, "n", "coverage", NULL, NULL, 1, &point));
+    *few = !(point.x >= fewest_rows(chart, point.x / point.y)) || point.x == 0;
+    return STATUS_OK;
+}
+
+static const char *measure_label(const Table *table) {
+    return metric_label(named_text(table, "measure"));
+}
+
 static Status add_bin(const Table *table, Chart *chart, Panel panel, const char *x, const char *y) {
     panel.diagonal = true;
     return add_model_point(table, chart, panel, (Series){.mark = MARK_WEIGHTED_LINE}, x, y);
 }
 
 static Status add_reliability(const Table *table, Chart *chart) {
-    const char *title = SHORT_TEXT("Confidence as %s", named_text(table, "measure"));
+    const char *title = SHORT_TEXT("Confidence as %s", measure_label(table));
     return add_bin(table, chart, (Panel){title, UNIT_AXIS("Confidence"), .y = UNIT_AXIS("Accuracy")}, "confidence",
                    "accuracy");
 }
 
 static Status add_errors(const Table *table, Chart *chart) {
-    const char *title = SHORT_TEXT("Forecasts of %s, by %s", named_text(table, "class"), named_text(table, "measure"));
+    const char *title = SHORT_TEXT("%s, by %s", named_text(table, "class"), measure_label(table));
     return add_bin(table, chart,
                    (Panel){title, UNIT_AXIS("Expected error rate"), .y = UNIT_AXIS("Observed error rate")},
                    "expected_error", "error");
@@ -61,14 +61,14 @@ static Status add_errors(const Table *table, Chart *chart) {
 
 // The right answers' bar is drawn over that of all.
 static Status add_confidence(const Table *table, Chart *chart) {
-    const char *title = SHORT_TEXT("%s, by %s", named_text(table, "model"), named_text(table, "measure"));
+    const char *title = SHORT_TEXT("%s, by %s", named_text(table, "model"), measure_label(table));
     Panel *panel = NULL;
     Point bar = {0};
     Series right = {.mark = MARK_BAR}, wrong = right;
     double share_right = 0, share_wrong = 0;
     TRY(chart_panel(chart, (Panel){title, {"Confidence", .high = 1}, .y = {.label = "Share of forecasts"}}, &panel));
-    TRY(chart_label(chart, &chart->legend, "right", &right.legend));
-    TRY(chart_label(chart, &chart->legend, "wrong", &wrong.legend));
+    TRY(chart_label(chart, &chart->legend, "Right", &right.legend));
+    TRY(chart_label(chart, &chart->legend, "Wrong", &wrong.legend));
     TRY(named_number(table, "low", &bar.low));
     TRY(named_number(table, "high", &bar.high));
     TRY(named_number(table, "share_right", &share_right));
@@ -88,14 +88,20 @@ static Status add_threshold(const Table *table, Chart *chart) {
     static const Curve CURVES[] = {
         {"coverage", "Share kept"},
         {"accuracy", "Accuracy of those kept"},
-        {"bca", "BCA of those kept"},
-        {"mauc", "mAUC of those kept"},
-        {"avu", "AvU"},
+        {"bca", "Balanced accuracy of those kept"},
+        {"mauc", "Multiclass AUC of those kept"},
+        {"avu", "Accuracy versus uncertainty"},
         {"wrong_flagged", "Share of errors above it"},
     };
-    for (const Curve *curve = CURVES; curve < CURVES + COUNT_OF(CURVES); curve++)
-        TRY(add_model_point(table, chart, (Panel){curve->title, .x = UNIT_AXIS("Uncertainty threshold")},
-                            (Series){.mark = MARK_LINE_POINTS}, "threshold", curve->column));
+    bool few = false;
+    TRY(has_few_rows(table, chart, &few));
+    for (const Curve *curve = CURVES; curve < CURVES + COUNT_OF(CURVES); curve++) {
+        Panel wanted = {curve->title, .x = UNIT_AXIS("Uncertainty threshold")}, *panel = NULL;
+        TRY(few && strstr(curve->title, "those kept")
+                ? chart_panel(chart, wanted, &panel)
+                : add_model_point(table, chart, wanted, (Series){.mark = MARK_LINE_POINTS}, "threshold",
+                                  curve->column));
+    }
     return STATUS_OK;
 }
 
@@ -103,8 +109,8 @@ static Status add_training(const Table *table, Chart *chart) {
     static const Curve CURVES[] = {
         {"loss", "Training loss"},
         {"validation_loss", "Validation loss"},
-        {"validation_mauc", "Validation mAUC"},
-        {"validation_bca", "Validation BCA"},
+        {"validation_mauc", "Validation multiclass AUC"},
+        {"validation_bca", "Validation balanced accuracy"},
     };
     for (const Curve *curve = CURVES; curve < CURVES + COUNT_OF(CURVES); curve++)
         TRY(add_model_point(table, chart, (Panel){curve->title, .x = {.label = "Epoch"}},
@@ -115,8 +121,12 @@ static Status add_training(const Table *table, Chart *chart) {
 // The panels share a scale, so that a model's two rankings can be compared.
 static Status add_risk(const Table *table, Chart *chart) {
     double risk = 0;
-    const char *title = SHORT_TEXT("Ranked by %s", named_text(table, "measure"));
-    Panel panel = {title, UNIT_AXIS("Coverage"), .y = {.label = "Error rate"}};
+    bool few = false;
+    TRY(has_few_rows(table, chart, &few));
+    if (few)
+        return STATUS_OK;
+    const char *title = SHORT_TEXT("Ranked by %s", measure_label(table));
+    Panel panel = {title, UNIT_AXIS("Share of forecasts kept"), .y = {.label = "Error rate"}};
     TRY(add_model_point(table, chart, panel, (Series){.mark = MARK_LINE}, "coverage", "risk"));
     TRY(named_number(table, "risk", &risk));
     double top = fmax(chart->panels[0].y.high, 1.05 * risk);
@@ -149,38 +159,44 @@ static Status add_confusion(const Table *table, Chart *chart) {
     return chart_add(chart, panel, (Series){NO_LEGEND, .mark = MARK_TILE}, tile);
 }
 
-static void weigh_bins(Series *series) {
-    double total = 0;
-    for (const Point *point = series->points; point < series->points + series->count; point++)
-        total += point->low;
-    for (Point *point = series->points; point < series->points + series->count; point++)
-        point->low /= total;
+static Point pool(Point a, Point b) {
+    double rows = a.low + b.low;
+    return (Point){(a.x * a.low + b.x * b.low) / rows, (a.y * a.low + b.y * b.low) / rows, .low = rows};
 }
 
-Status chart_curves(Table *table, Chart *chart, bool *known) {
-    static const struct {
-        const char *columns;
-        Status (*add_row)(const Table *table, Chart *chart);
-    } KINDS[] = {
-        {RELIABILITY_COLUMNS, add_reliability},
-        {CONFIDENCE_COLUMNS, add_confidence},
-        {ERRORS_COLUMNS, add_errors},
-        {THRESHOLD_COLUMNS, add_threshold},
-        {RISK_COLUMNS, add_risk},
-        {ROC_COLUMNS, add_roc},
-        {CONFUSION_COLUMNS, add_confusion},
-        {TRAINING_COLUMNS, add_training},
-    };
-    int kind = 0;
-    while (kind < COUNT_OF(KINDS) && !table_has_columns(table, KINDS[kind].columns))
-        kind++;
-    if (!(*known = kind < COUNT_OF(KINDS)))
-        return STATUS_OK;
-    EACH_ROW (table)
-        TRY(KINDS[kind].add_row(table, chart));
+// A bin of few rows joins its neighbour. Each point's rows, in `low`, then become its share of them all.
+static void pool_series(const Chart *chart, Series *series) {
+    Point *points = series->points;
+    double total = 0;
+    int count = 0;
+    for (int i = 0; i < series->count; i++)
+        total += points[i].low;
+    double fewest = fewest_rows(chart, total), left = total;
+    for (int i = 0; i < series->count; i++) {
+        bool joins = count > 0 && (points[count - 1].low < fewest || left < fewest);
+        left -= points[i].low;
+        count += !joins;
+        points[count - 1] = joins ? pool(points[count - 1], points[i]) : points[i];
+    }
+    series->count = count;
+    for (int i = 0; i < count; i++)
+        points[i].low /= total;
+}
+
+static void pool_bins(Chart *chart) {
     for (int i = 0; i < chart->panel_count; i++)
         for (Series *series = chart->panels[i].series; series; series = series->next)
-            if (series->mark == MARK_WEIGHTED_LINE)
-                weigh_bins(series);
-    return STATUS_OK;
+            pool_series(chart, series);
 }
+
+const Figure CURVE_FIGURES[] = {
+    {RELIABILITY_COLUMNS, add_reliability, pool_bins},
+    {CONFIDENCE_COLUMNS, .add_row = add_confidence},
+    {ERRORS_COLUMNS, add_errors, pool_bins},
+    {THRESHOLD_COLUMNS, .add_row = add_threshold},
+    {RISK_COLUMNS, .add_row = add_risk},
+    {ROC_COLUMNS, .add_row = add_roc},
+    {CONFUSION_COLUMNS, .add_row = add_confusion},
+    {TRAINING_COLUMNS, .add_row = add_training},
+    {0},
+};

@@ -1,6 +1,7 @@
 // Scores as dots with whiskers: a panel per metric.
 #include "plot/figures.h"
 
+#include "report/labels.h"
 #include "report/tables.h"
 
 #include <math.h>
@@ -11,8 +12,7 @@ enum { MOST_METRICS_DRAWN = 12 };
 #define MAIN_METRICS "mauc,bca,accuracy,ece,brier,aurc"
 #define MARKER_GROUP "marker="
 
-// The share of a row's height over which the models are spread.
-#define DODGE 0.6
+static const char *COUNTS[] = {"subjects", "events", "deaths"};
 
 typedef struct {
     const char *model, *group, *metric;
@@ -34,7 +34,7 @@ static Status read_score(const Table *table, ScoreList *list, const char *metric
     RESERVE(arena, list->items, list->count + 1);
     Score *score = &list->items[list->count];
     TRY(named_number(table, column, &score->value));
-    if (isnan(score->value) || strchr(metric, ':'))
+    if (isnan(score->value) || strchr(metric, ':') || names_find((Names){COUNTS, COUNT_OF(COUNTS)}, metric) >= 0)
         return STATUS_OK;
     TRY(named_number(table, SHORT_TEXT("%ssd", prefix), &score->sd));
     TRY(named_number(table, SHORT_TEXT("%slow", prefix), &score->low));
@@ -74,13 +74,19 @@ static Status add_score(Chart *chart, const Score *score, bool rows_are_groups) 
     const char *against = strstr(score->group, GROUP_AGAINST), *group = NULL, *title = NULL;
     int length = against ? (int)(against - score->group) : (int)strlen(score->group), row = 0;
     TAKE(group, arena_printf(chart->arena, "%.*s", length, score->group));
-    // Markers have units of their own.
-    bool own_panel = is_of_marker(score);
-    TAKE(title, arena_printf(chart->arena, "%s%s%s%s", score->metric, own_panel ? " of " : "",
-                             own_panel ? group + strlen(MARKER_GROUP) : "", against ? against : ""));
+    // Markers have units of their own, and so a panel each. Their groups' names may go on with a last diagnosis.
+    const char *marker = "", *part = strstr(group, " last-diagnosis=");
+    if (is_of_marker(score)) {
+        group += strlen(MARKER_GROUP);
+        TAKE(marker, arena_printf(chart->arena, " of %.*s", part ? (int)(part - group) : (int)strlen(group), group));
+        group = part ? part + 1 : GROUP_POOLED;
+    }
+    TAKE(group, group_label(chart->arena, group));
+    TAKE(title, arena_printf(chart->arena, "%s%s%s%s", metric_label(score->metric), marker, against ? ", against " : "",
+                             against ? against + strlen(GROUP_AGAINST) : ""));
     Panel *panel = NULL;
     Series series = {NO_LEGEND, .mark = MARK_WHISKER_X};
-    TRY(chart_panel(chart, (Panel){title, .has_rule = against}, &panel));
+    TRY(chart_panel(chart, (Panel){title, .x.has_rule = against}, &panel));
     TRY(chart_label(chart, &panel->y.categories, rows_are_groups ? group : score->model, &row));
     if (rows_are_groups)
         TRY(chart_label(chart, &chart->legend, score->model, &series.legend));
@@ -93,14 +99,6 @@ static Status add_score(Chart *chart, const Score *score, bool rows_are_groups) 
     return chart_add(chart, panel, series,
                      (Point){score->value, row, has_interval ? score->low : score->value - reach,
                              .high = has_interval ? score->high : score->value + reach});
-}
-
-static void dodge(Chart *chart) {
-    int models = chart->legend.count;
-    for (int i = 0; models > 1 && i < chart->panel_count; i++)
-        for (const Series *series = chart->panels[i].series; series; series = series->next)
-            for (Point *point = series->points; point < series->points + series->count; point++)
-                point->y += DODGE * (series->legend - (models - 1) / 2.0) / models;
 }
 
 static Status draw_scores(const ScoreList *list) {
@@ -119,7 +117,7 @@ static Status draw_scores(const ScoreList *list) {
     for (const Score *score = list->items; score < list->items + list->count; score++)
         if (names_find(drawn, score->metric) >= 0 && (has_parts || !group_is(score, hidden)))
             TRY(add_score(list->chart, score, has_parts));
-    dodge(list->chart);
+    chart_dodge(list->chart);
     return STATUS_OK;
 }
 

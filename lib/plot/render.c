@@ -10,11 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct {
-    char *bytes;
-    size_t size;
-} Picture;
-
 static Status memory_failure(void) {
     return FAIL(STATUS_FAILURE, "cannot hold the figure in memory: %s", strerror(errno));
 }
@@ -39,11 +34,12 @@ static Status read_picture(Arena *arena, FILE *from, Picture *picture) {
 
 // gnuplot ignores a failed write, so it draws into a pipe, where no limit on the size of files can cut the figure.
 static Status run_gnuplot(Arena *arena, FILE *script, Picture *picture) {
+    SCOPED_ARENA(scratch);
     int ends[2];
     FILE *drawn = NULL;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return memory_failure();
-    TRY(adopt(arena, ends[0], "rb", &drawn));
+    TRY(adopt(&scratch, ends[0], "rb", &drawn));
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
     int ended = 0;
@@ -64,20 +60,23 @@ static Status run_gnuplot(Arena *arena, FILE *script, Picture *picture) {
     return STATUS_OK;
 }
 
-Status chart_render(const Chart *chart, PictureType type, Output *output) {
+Status chart_draw(Arena *arena, const Chart *chart, int panel, PictureType type, Picture *picture) {
     SCOPED_ARENA(scratch);
     FILE *script = NULL;
-    Picture picture = {0};
     TRY(adopt(&scratch, memfd_create("script", MFD_CLOEXEC), "w+b", &script));
-    TRY(chart_write_script(chart, type, script));
+    TRY(chart_write_script(chart, panel, type, script));
     if (fseek(script, 0, SEEK_SET) != 0 || ferror(script))
         return FAIL(STATUS_FAILURE, "cannot write the figure's script: %s", strerror(errno));
-    if (type == PICTURE_SCRIPT) {
-        TRY(read_picture(&scratch, script, &picture));
-    } else {
-        TRY(search_unpacked_programs(&scratch));
-        TRY(run_gnuplot(&scratch, script, &picture));
-    }
+    if (type == PICTURE_SCRIPT)
+        return read_picture(arena, script, picture);
+    TRY(search_unpacked_programs(&scratch));
+    return run_gnuplot(arena, script, picture);
+}
+
+Status chart_render(const Chart *chart, PictureType type, Output *output) {
+    SCOPED_ARENA(scratch);
+    Picture picture = {0};
+    TRY(chart_draw(&scratch, chart, WHOLE_CHART, type, &picture));
     // In text, gnuplot starts each panel with a form feed.
     for (size_t i = 0; i < picture.size; i++)
         if (type != PICTURE_TEXT || picture.bytes[i] != '\f')

@@ -121,14 +121,17 @@ Status characteristics_add(Arena *arena, const Cohort *cohort, bool with_diagnos
 }
 
 bool column_may_identify(const Cohort *cohort, int column) {
-    int people = 0;
-    for (int subject = 0; subject < cohort->subjects.count; subject++)
+    int people = strchr(column_name(&cohort->variables, column), '=') ? 0 : FEWEST_SHOWN;
+    for (int subject = 0; subject < cohort->subjects.count && people < FEWEST_SHOWN; subject++)
         people += cohort_first_value(cohort, subject, column) > 0;
-    return strchr(column_name(&cohort->variables, column), '=') && people < FEWEST_SHOWN;
+    return people < FEWEST_SHOWN;
 }
 
 static const char *mean_text(Arena *arena, Moments tally) {
-    int decimals = fabs(tally.mean) >= 1000 ? 0 : fabs(tally.mean) >= 10 ? 1 : fabs(tally.mean) >= 0.1 ? 2 : 4;
+    int decimals = fabs(tally.mean) >= 1000                    ? 0
+                   : fabs(tally.mean) >= 10 || tally.mean == 0 ? 1
+                   : fabs(tally.mean) >= 0.1                   ? 2
+                                                               : 4;
     if (tally.count == 1)
         return arena_printf(arena, "%.*f", decimals, tally.mean);
     return arena_printf(arena, "%.*f ± %.*f", decimals, tally.mean, decimals, moments_sd(tally));

@@ -40,21 +40,9 @@ static char *replace_gnuplot(char *out, const char *text, const char *at) {
     return strchr("\"'`\\@", *at) ? out + snprintf(out, sizeof LONGEST_ESCAPE, "\\%03o", *at) : NULL;
 }
 
-static char *replace_html(char *out, const char *text, const char *at) {
-    (void)text;
-    const char *entity = *at == '&'   ? "&amp;"
-                         : *at == '<' ? "&lt;"
-                         : *at == '>' ? "&gt;"
-                         : *at == '"' ? "&quot;"
-                                      : NULL;
-    return entity ? stpcpy(out, entity) : NULL;
-}
-
 const char *escape(Arena *arena, const char *text, Markup markup) {
-    static char *(*const REPLACE[])(char *, const char *, const char *) = {[MARKUP_MARKDOWN] = replace_markdown,
-                                                                           [MARKUP_LATEX] = replace_latex,
-                                                                           [MARKUP_GNUPLOT] = replace_gnuplot,
-                                                                           [MARKUP_HTML] = replace_html};
+    static char *(*const REPLACE[])(char *, const char *, const char *) = {
+        [MARKUP_MARKDOWN] = replace_markdown, [MARKUP_LATEX] = replace_latex, [MARKUP_GNUPLOT] = replace_gnuplot};
     char *escaped = arena_alloc(arena, strlen(text) + 1, sizeof LONGEST_ESCAPE), *out = escaped;
     for (const char *at = text; escaped && *at; at++) {
         char *end = iscntrl((unsigned char)*at) ? stpcpy(out, " ") : markup ? REPLACE[markup](out, text, at) : NULL;

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 
-// MARKUP_GNUPLOT is for the inside of a double-quoted string; MARKUP_HTML is for that too, and for text.
-typedef enum { MARKUP_NONE, MARKUP_MARKDOWN, MARKUP_LATEX, MARKUP_GNUPLOT, MARKUP_HTML } Markup;
+// MARKUP_GNUPLOT is for the inside of a double-quoted string.
+typedef enum { MARKUP_NONE, MARKUP_MARKDOWN, MARKUP_LATEX, MARKUP_GNUPLOT } Markup;
 
 const char *escape(Arena *arena, const char *text, Markup markup);

@@ -77,6 +77,7 @@ static Status add_table(Gatherer *gatherer, Arena *scratch, Input input, const c
     if (!name)
         TAKE(name, name_from_path(gatherer, scratch, input));
     TRY(enter_file(gatherer, name, input.name, false, &set));
+    set->may_lack_facets = gatherer->gathering->may_lack_facets;
     bool has_risks = is_risk_table(table);
     if (set->sources.count > 1 && has_risks != (set->classes.count == 0))
         return FAIL(STATUS_BAD_DATA, "%s: it and %s are both %s, but only one holds risks; name one as NAME=FILE",

@@ -14,11 +14,12 @@ typedef struct {
     bool partial;         // folds may be missing
     bool with_markers;
     bool logs_only;
-    bool same_rows;      // all models must cover the same rows
-    bool keeps_baseline; // even beside the constant preset, which says the same
-    bool skips_risks;    // those of streams
-    Cuts at;             // the horizons of the risks to keep; none for all
-    const char *class;   // and their class, or NULL
+    bool may_lack_facets; // a table may, and then has no groups of them
+    bool same_rows;       // all models must cover the same rows
+    bool keeps_baseline;  // even beside the constant preset, which says the same
+    bool skips_risks;     // those of streams
+    Cuts at;              // the horizons of the risks to keep; none for all
+    const char *class;    // and their class, or NULL
     const Trial
         *trial; // or NULL. With one, `at` has one horizon, and only one class and those who are eligible are kept
 } Gathering;

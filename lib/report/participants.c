@@ -9,7 +9,7 @@ static Part part_of(const GivenStudy *study, int subject) {
     Part part = study->plan.folds ? PART_UNUSED : PART_TRAINED;
     for (int fold = 0; fold < study->plan.folds && part != PART_TESTED; fold++) {
         Role role = plan_role(&study->plan, &study->cohort, fold, subject);
-        part = role == ROLE_TEST ? PART_TESTED : role == ROLE_UNUSED ? part : PART_TRAINED;
+        part = role == ROLE_TEST ? PART_TESTED : role == ROLE_UNUSED || study->is_external ? part : PART_TRAINED;
     }
     return part;
 }

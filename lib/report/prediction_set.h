@@ -80,6 +80,7 @@ typedef struct {
     const char *name;
     Names facets, sources, classes, markers;
     bool has_uncertainty, has_sets, has_changes, has_weights;
+    bool may_lack_facets;
     Intervals intervals; // the markers'
 
     Row *rows; // those with a known truth; after prediction_set_finish, by subject and month

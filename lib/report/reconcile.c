@@ -18,7 +18,7 @@ static Status rows_differ(void) {
 }
 
 static Status unknown_facet(const PredictionSet *set, int facet) {
-    if (facet == FOLD_FACET)
+    if (facet == FOLD_FACET || set->may_lack_facets)
         return STATUS_OK;
     return FAIL(STATUS_USAGE,
                 "%s: nothing is known of \"%s\" for %s; --by takes fold, horizon, class, changed, last-diagnosis, "

@@ -31,6 +31,14 @@ Status sheet_append(Sheet *sheet, const SheetCell *cells, int count) {
     return STATUS_OK;
 }
 
+double sheet_number(const Sheet *sheet, int row, const char *column) {
+    return sheet_cell(sheet, row, names_find(sheet->columns, column)).number;
+}
+
+const char *sheet_text(const Sheet *sheet, int row, const char *column) {
+    return sheet_cell(sheet, row, names_find(sheet->columns, column)).text;
+}
+
 bool format_is_for_people(SheetFormat format) {
     return format != FORMAT_TSV && format != FORMAT_JSON;
 }

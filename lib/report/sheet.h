@@ -47,6 +47,19 @@ Status sheet_create_from(Arena *arena, const char *columns, Sheet *sheet);
 Status sheet_append(Sheet *sheet, const SheetCell *cells, int count);
 #define SHEET_ADD(sheet, ...) sheet_append(sheet, (SheetCell[]){__VA_ARGS__}, COUNT_OF(((SheetCell[]){__VA_ARGS__})))
 
+// Rows are counted from under the header.
+static inline int sheet_rows(const Sheet *sheet) {
+    return (int)(sheet->count / (size_t)sheet->columns.count) - 1;
+}
+
+static inline SheetCell sheet_cell(const Sheet *sheet, int row, int column) {
+    return sheet->cells[(size_t)(row + 1) * (size_t)sheet->columns.count + (size_t)column];
+}
+
+// Of a column that the sheet has.
+double sheet_number(const Sheet *sheet, int row, const char *column);
+const char *sheet_text(const Sheet *sheet, int row, const char *column);
+
 bool format_is_for_people(SheetFormat format);
 
 // A cell as people see it. NULL only after a recorded failure.

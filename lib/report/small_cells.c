@@ -24,12 +24,14 @@ Status guard_note(Guard *guard, Count count) {
     return STATUS_OK;
 }
 
-Status guard_count(Guard *guard, int people, Count *count) {
-    *count = guard && is_few(people) ? (Count){0, COUNT_FEW} : (Count){people, COUNT_EXACT};
-    for (int i = 0; guard && count->value && count->precision == COUNT_EXACT && i < guard->count; i++)
+Count guard_count(const Guard *guard, int people) {
+    for (int i = 0; i < guard->count; i++)
+        if (guard->shown[i] == people)
+            return (Count){people, COUNT_EXACT};
+    for (int i = 0; i < guard->count; i++)
         if (is_few(abs(guard->shown[i] - people)))
-            *count = (Count){guard->shown[i], COUNT_ROUGH};
-    return guard_note(guard, *count);
+            return (Count){guard->shown[i], COUNT_ROUGH};
+    return (Count){people, COUNT_EXACT};
 }
 
 const char *count_text(Arena *arena, Count count, int total) {

@@ -14,7 +14,7 @@ typedef struct {
     Precision precision;
 } Count;
 
-// The exact counts that have been shown. Each function takes NULL for a table that hides nothing.
+// The exact counts that have been shown. It is NULL for a table that hides nothing.
 typedef struct {
     Arena *arena;
     int *shown;
@@ -32,7 +32,7 @@ void guard_parts(const Guard *guard, Count *parts, int count);
 Status guard_note(Guard *guard, Count count);
 
 // For a count that may be a part of one shown before, or hold it. Within four of such a one, it is roughly that one.
-Status guard_count(Guard *guard, int people, Count *count);
+Count guard_count(const Guard *guard, int people);
 
 // "212", "about 500" or "<5"; with a total above 0, "212 (42.4%)". NULL only after a recorded failure.
 const char *count_text(Arena *arena, Count count, int total);

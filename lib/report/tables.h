@@ -1,4 +1,4 @@
-// The tables that ern-metrics writes, and that ern-plot knows by their columns.
+// The tables that ern-metrics and ern-explain write, and that ern-plot knows by their columns.
 #pragma once
 
 #include "report/results.h"
@@ -49,6 +49,9 @@ typedef enum {
 #define ROC_COLUMNS "model,class,auc,threshold,false_positive_rate,true_positive_rate"
 #define CONFUSION_COLUMNS "model,truth,predicted,n,share"
 #define CLASSES_COLUMNS "model,class,precision,recall,f1,specificity,auc,support"
+#define CONTRIBUTIONS_COLUMNS "subject,horizon,class,variable,contribution"
+#define IMPORTANCE_COLUMNS "horizon,class,variable,importance,subjects"
+#define NEXT_COLUMNS "subject,horizon,class,variable,risk,risk_low,risk_high,risk_sd"
 #define TRAINING_COLUMNS "model,fold," LOG_COLUMN_NAMES
 
 static inline bool report_is_of_results(Report report) {

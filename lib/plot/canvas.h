@@ -9,9 +9,10 @@
 typedef struct {
     int columns, rows, legend_columns;
     double panel_width, panel_height, legend_height, title_height, width, height; // inches
-} Page;
+} Canvas;
 
-Page page_lay_out(const Chart *chart, int panels);
+// Unless it is whole, there is neither a title nor a legend.
+Canvas canvas_lay_out(const Chart *chart, int panels, bool is_whole);
 
 // The panel's axis, with a range that leaves room around the data if it had none.
 Axis axis_fitted(const Panel *panel, bool is_x);

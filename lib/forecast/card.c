@@ -1,0 +1,66 @@
+#include "forecast/card.h"
+
+#include <math.h>
+
+static const char *const KINDS[] = {
+    [METHOD_AUTOREGRESSIVE] = "a recurrent network that steps through time on its own forecasts",
+    [METHOD_DIRECT] = "a recurrent network over the visits",
+    [METHOD_SVM] = "linear support vector machines",
+    [METHOD_CONSTANT] = "the last diagnosis and values, carried forward",
+};
+
+static const char *const FILLINGS[] = {
+    [FILL_MODEL] = "Filled from earlier visits by a network, which is fitted to the training subjects alone.",
+    [FILL_FORWARD] = "Carried forward from earlier visits.",
+    [FILL_LINEAR] = "Interpolated between the visits of the history.",
+    [FILL_PAPER] = "Filled by the model's own forecasts, and at a first visit from the training subjects.",
+    [FILL_NONE] = "Not filled: the model reads the values that were observed, and knows which are missing.",
+};
+
+static const char *kind_of(const Settings *settings) {
+    return settings->method < COUNT_OF(KINDS) ? KINDS[settings->method] : "see taern-models(7)";
+}
+
+static Status describe_settings(Arena *arena, const Settings *settings, const char **text) {
+    Names pairs = {0};
+    for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
+        const char *pair = NULL;
+        if (!setting_applies(setting, settings))
+            continue;
+        TAKE(pair, setting_text(arena, setting, settings));
+        TAKE(pair, arena_printf(arena, "%s=%s", setting->name, pair));
+        TRY(names_append(arena, &pairs, pair));
+    }
+    TAKE(*text, pairs.count ? names_join(arena, pairs, " ") : "none");
+    return STATUS_OK;
+}
+
+static Status write_components(Stream *stream, const Model *model) {
+    Arena *arena = stream->arena;
+    const char *kinds = "", *settings = "", *text = NULL;
+    bool fills = false;
+    for (int c = 0; c < model->ensemble.count; c++) {
+        const Forecaster *component = &model->ensemble.components[c];
+        const char *number = model->ensemble.count > 1 ? SHORT_TEXT("%s(%d) ", c ? "; " : "", c + 1) : "";
+        TRY(describe_settings(arena, &component->settings, &text));
+        TAKE(kinds, arena_printf(arena, "%s%s%s", kinds, number, kind_of(&component->settings)));
+        TAKE(settings, arena_printf(arena, "%s%s%s", settings, number, text));
+        fills |= forecaster_reads(component, model->imputer.method);
+    }
+    TRY(stream_set_text(stream, "forecast.card.kind", kinds));
+    TRY(stream_set_text(stream, "forecast.card.settings", settings));
+    return stream_set_text(stream, "forecast.card.missing", FILLINGS[fills ? model->imputer.method : FILL_NONE]);
+}
+
+Status card_write(Stream *stream, const Model *model) {
+    Names inputs = {0};
+    for (int column = 0; column < column_count(&model->variables); column++)
+        if (!isnan(model->statistics.mean[column]))
+            TRY(names_append(stream->arena, &inputs, column_name(&model->variables, column)));
+    TRY(stream_set_names(stream, "forecast.card.inputs", inputs));
+    if (model->version)
+        TRY(stream_set_text(stream, "forecast.card.version", model->version));
+    if (model->is_invented)
+        TRY(stream_set_text(stream, "forecast.card.invented", "1"));
+    return write_components(stream, model);
+}
