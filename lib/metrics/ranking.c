@@ -1,5 +1,6 @@
 #include "metrics/ranking.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -174,7 +175,7 @@ double risk_area(const RiskRanking *ranking, const int32_t *weight) {
         if (i + 1 < ranking->count && order[i + 1].key == order[i].key)
             continue;
         double next = harmonic_number(ranking, seen + run);
-        area += run_errors + (errors - seen * run_errors / (run + (run == 0))) * (next - harmonic);
+        area += run_errors + (errors - seen * run_errors / (run + DBL_MIN)) * (next - harmonic);
         harmonic = next;
         seen += run;
         errors += run_errors;

@@ -1,10 +1,16 @@
 #include "metrics/risk_scorer.h"
 
 #include "metrics/logistic.h"
-#include "metrics/ranking.h"
+#include "metrics/risk_bins.h"
 
 #include <math.h>
 #include <string.h>
+
+typedef struct {
+    RiskBins bins;
+    Logistic slope, intercept;
+    double slope_fit[MAX_TERMS], intercept_fit[MAX_TERMS]; // to the whole sample
+} Recalibration;
 
 struct RiskScorer {
     RiskCases cases;
@@ -12,18 +18,12 @@ struct RiskScorer {
     // and an even rank lies between two.
     int32_t *rank; // [count]
     int ranks;
-    Logistic slope, intercept;
-    double slope_start[MAX_TERMS], intercept_start[MAX_TERMS]; // the whole sample's fits
+    Recalibration exact, pooled;
 };
 
-static Status rank_risks(Arena *arena, RiskScorer *scorer) {
+static Status rank_risks(Arena *arena, const Ranked *order, RiskScorer *scorer) {
     RiskCases cases = scorer->cases;
-    Ranked *order = NULL;
-    ALLOC(arena, order, cases.count);
     ALLOC(arena, scorer->rank, cases.count);
-    for (int i = 0; i < cases.count; i++)
-        order[i] = (Ranked){.key = cases.items[i].risk, .subject = i};
-    ranked_sort(order, cases.count);
     int between = 0;
     for (int first = 0, end = 0; first < cases.count; first = end) {
         bool has_event = false;
@@ -37,24 +37,19 @@ static Status rank_risks(Arena *arena, RiskScorer *scorer) {
     return STATUS_OK;
 }
 
-static Status fit_calibration(Arena *arena, RiskScorer *scorer) {
-    RiskCases cases = scorer->cases;
-    double *design = NULL, *ones = NULL, *logits = NULL, *outcome = NULL, *weight = NULL;
-    ALLOC(arena, design, 2 * (size_t)cases.count);
-    ALLOC(arena, ones, cases.count);
-    ALLOC(arena, logits, cases.count);
-    ALLOC(arena, outcome, cases.count);
-    ALLOC(arena, weight, cases.count);
-    for (size_t i = 0; i < (size_t)cases.count; i++) {
+static Status recalibrate(Arena *arena, const double *weight, Recalibration *r) {
+    double *design = NULL, *ones = NULL;
+    int count = r->bins.count;
+    ALLOC(arena, design, 2 * (size_t)count);
+    ALLOC(arena, ones, count);
+    for (ptrdiff_t i = 0; i < count; i++) {
         design[2 * i] = ones[i] = 1;
-        design[2 * i + 1] = logits[i] = logit(cases.items[i].risk);
-        outcome[i] = risk_case_is_event(cases, (int)i);
+        design[2 * i + 1] = r->bins.logit[i];
     }
-    scorer->slope = (Logistic){cases.count, 2, design, NULL, outcome};
-    scorer->intercept = (Logistic){cases.count, 1, ones, logits, outcome};
-    censoring_weights(cases, NULL, weight);
-    logistic_fit(&scorer->slope, weight, scorer->slope_start);
-    logistic_fit(&scorer->intercept, weight, scorer->intercept_start);
+    r->slope = (Logistic){count, 2, design, NULL, r->bins.outcome};
+    r->intercept = (Logistic){count, 1, ones, r->bins.logit, r->bins.outcome};
+    logistic_fit(&r->slope, weight, r->slope_fit);
+    logistic_fit(&r->intercept, weight, r->intercept_fit);
     return STATUS_OK;
 }
 
@@ -63,12 +58,26 @@ Status risk_scorer_create(Arena *arena, RiskCases cases, const RiskScorer **crea
     ALLOC(arena, scorer, 1);
     *scorer = (RiskScorer){.cases = cases};
     *created = scorer;
-    TRY(rank_risks(arena, scorer));
-    return fit_calibration(arena, scorer);
+    Ranked *order = NULL;
+    double *weight = NULL, *sums = NULL;
+    TRY(risk_cases_order(arena, cases, &order));
+    TRY(rank_risks(arena, order, scorer));
+    TRY(risk_bins_exact(arena, cases, &scorer->exact.bins));
+    TRY(risk_bins_pooled(arena, cases, order, &scorer->exact.bins, &scorer->pooled.bins));
+    ALLOC(arena, weight, cases.count);
+    ALLOC(arena, sums, scorer->pooled.bins.count);
+    censoring_weights(cases, NULL, weight);
+    risk_bins_weigh(&scorer->pooled.bins, cases.count, weight, sums);
+    TRY(recalibrate(arena, sums, &scorer->pooled));
+    // Where the pooled fit has no maximum, the exact one may yet have.
+    if (!isnan(scorer->pooled.slope_fit[0]))
+        memcpy(scorer->exact.slope_fit, scorer->pooled.slope_fit, sizeof scorer->exact.slope_fit);
+    scorer->exact.intercept_fit[0] = scorer->pooled.intercept_fit[0];
+    return recalibrate(arena, weight, &scorer->exact);
 }
 
 size_t risk_scorer_scratch_size(const RiskScorer *scorer) {
-    return (size_t)scorer->cases.count + 2 * (size_t)scorer->ranks + 1;
+    return (size_t)scorer->cases.count + 2 * (size_t)scorer->ranks + 1 + (size_t)scorer->pooled.bins.count;
 }
 
 // The cumulative/dynamic AUC, in which those who died first are controls (Blanche, Dartigues and Jacqmin-Gadda).
@@ -146,20 +155,28 @@ static double last_coefficient(const Logistic *model, const double *weight, cons
     return coefficients[model->terms - 1];
 }
 
-RiskScores risk_scorer_score(const RiskScorer *scorer, const int32_t *times, double *scratch) {
+RiskScores risk_scorer_score(const RiskScorer *scorer, const int32_t *times, bool is_resample, double *scratch) {
     RiskCases cases = scorer->cases;
     double *weight = scratch, total = censoring_weights(cases, times, weight);
     if (isnan(total))
         return (RiskScores){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     double events = 0, expected = 0, squares = 0;
     for (int i = 0; i < cases.count; i++) {
-        double outcome = scorer->slope.outcome[i], risk = cases.items[i].risk;
+        double outcome = scorer->exact.bins.outcome[i], risk = cases.items[i].risk;
         events += weight[i] * outcome;
         expected += times[cases.items[i].subject] * risk;
         squares += weight[i] * (outcome - risk) * (outcome - risk);
     }
     // Under these weights the share of events is the Aalen-Johansen estimate.
     double observed = events / total, auc = time_dependent_auc(scorer, weight, scratch + cases.count);
+    double slope = scorer->exact.slope_fit[1], intercept = scorer->exact.intercept_fit[0];
+    if (is_resample) {
+        const Recalibration *pooled = &scorer->pooled;
+        double *sums = scratch + cases.count;
+        risk_bins_weigh(&pooled->bins, cases.count, weight, sums);
+        slope = last_coefficient(&pooled->slope, sums, pooled->slope_fit);
+        intercept = last_coefficient(&pooled->intercept, sums, pooled->intercept_fit);
+    }
     return (RiskScores){.observed_risk = observed,
                         .mean_risk = expected / total,
                         .risk_auc = auc,
@@ -167,6 +184,6 @@ RiskScores risk_scorer_score(const RiskScorer *scorer, const int32_t *times, dou
                         .risk_brier = squares / total,
                         .risk_brier_gain = isnan(auc) ? NAN : 1 - ratio(squares, events * (1 - observed)),
                         .observed_expected = ratio(events, expected),
-                        .calibration_slope = last_coefficient(&scorer->slope, weight, scorer->slope_start),
-                        .calibration_intercept = last_coefficient(&scorer->intercept, weight, scorer->intercept_start)};
+                        .calibration_slope = slope,
+                        .calibration_intercept = intercept};
 }

@@ -19,5 +19,6 @@ Status risk_scorer_create(Arena *arena, RiskCases cases, const RiskScorer **crea
 // In doubles.
 size_t risk_scorer_scratch_size(const RiskScorer *scorer);
 
-// As if each subject's cases appeared times[subject] times. Threads may share a scorer.
-RiskScores risk_scorer_score(const RiskScorer *scorer, const int32_t *times, double *scratch);
+// As if each subject's cases appeared times[subject] times, which is once unless it `is_resample`. Threads may share a
+// scorer.
+RiskScores risk_scorer_score(const RiskScorer *scorer, const int32_t *times, bool is_resample, double *scratch);

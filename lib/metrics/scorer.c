@@ -8,17 +8,7 @@
 
 #define LEAST_PROBABILITY 1e-15
 
-typedef enum {
-    MEAN_AVU,
-    MEAN_BRIER,
-    MEAN_LOG_LOSS,
-    MEAN_COVERED,
-    MEAN_SET_SIZE,
-    MEAN_CHANGED,
-    MEAN_CHANGED_COVERED,
-    MEAN_CHANGED_SIZE,
-    MEAN_COUNT
-} Mean;
+typedef enum { MEAN_AVU, MEAN_BRIER, MEAN_LOG_LOSS, MEAN_COVERED, MEAN_SET_SIZE, MEAN_COUNT } Mean;
 
 // What one case adds to the sums.
 typedef struct {
@@ -32,8 +22,10 @@ typedef struct {
 struct Scorer {
     int count, classes;
     Terms *terms;
+    int32_t *changed, *unanswered; // the few cases that are so
+    int changed_count, unanswered_count;
     const AucRanking *auc;
-    const RiskRanking *risk[CONFIDENCE_KINDS];
+    const RiskRanking *risk[CONFIDENCE_KINDS]; // NULL by the uncertainty, if that is 1 - max p
 };
 
 void class_tally_add(ClassTally *tallies, int truth, int predicted, double weight) {
@@ -87,9 +79,6 @@ static Terms case_terms(const Case *item, int classes, double uncertain_above) {
         terms.mean[MEAN_BRIER] += error * error;
         terms.mean[MEAN_SET_SIZE] += item->in_set ? (double)item->in_set[k] : NAN;
     }
-    terms.mean[MEAN_CHANGED] = item->is_changed;
-    terms.mean[MEAN_CHANGED_COVERED] = item->is_changed * terms.mean[MEAN_COVERED];
-    terms.mean[MEAN_CHANGED_SIZE] = item->is_changed * terms.mean[MEAN_SET_SIZE];
     return terms;
 }
 
@@ -98,10 +87,19 @@ Status scorer_create(Arena *arena, Cases cases, double uncertain_above, const Sc
     ALLOC(arena, scorer, 1);
     *scorer = (Scorer){.count = cases.count, .classes = cases.classes};
     ALLOC(arena, scorer->terms, cases.count);
-    for (int i = 0; i < cases.count; i++)
+    ALLOC(arena, scorer->changed, cases.count);
+    ALLOC(arena, scorer->unanswered, cases.count);
+    bool kinds_differ = false;
+    for (int i = 0; i < cases.count; i++) {
+        kinds_differ |= cases.items[i].uncertainty != 1 - case_confidence(&cases.items[i], cases.classes);
         scorer->terms[i] = case_terms(&cases.items[i], cases.classes, uncertain_above);
+        if (cases.items[i].is_changed && cases.items[i].in_set)
+            scorer->changed[scorer->changed_count++] = i;
+        if (cases.items[i].predicted == NO_PREDICTION)
+            scorer->unanswered[scorer->unanswered_count++] = i;
+    }
     TRY(auc_rank(arena, cases, &scorer->auc));
-    for (ConfidenceKind kind = 0; kind < CONFIDENCE_KINDS; kind++)
+    for (ConfidenceKind kind = 0; kind < (kinds_differ ? CONFIDENCE_KINDS : BY_UNCERTAINTY); kind++)
         TRY(risk_rank(arena, cases, kind, &scorer->risk[kind]));
     *created = scorer;
     return STATUS_OK;
@@ -134,6 +132,19 @@ static void score_decisions(const ClassTally *tallies, int classes, Scores *scor
     scores->f1 = last.f1;
 }
 
+static void score_changes(const Scorer *scorer, const int32_t *weight, Scores *scores) {
+    double total = 0, covered = 0, sizes = 0;
+    for (int i = 0; i < scorer->changed_count; i++) {
+        const Terms *terms = &scorer->terms[scorer->changed[i]];
+        double times = (double)terms->weight * weight[terms->subject];
+        total += times;
+        covered += times * terms->mean[MEAN_COVERED];
+        sizes += times * terms->mean[MEAN_SET_SIZE];
+    }
+    scores->changed_coverage = ratio(covered, total);
+    scores->changed_set_size = ratio(sizes, total);
+}
+
 double gaps_distance(const Gaps *a, const Gaps *b, ConfidenceKind kind) {
     double sum = 0;
     for (int bin = 0; bin < CONFIDENCE_BINS; bin++)
@@ -144,10 +155,8 @@ double gaps_distance(const Gaps *a, const Gaps *b, ConfidenceKind kind) {
 Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch, Gaps *gaps) {
     ClassTally *tallies = memset(scratch, 0, (size_t)scorer->classes * sizeof *tallies);
     double sums[MEAN_COUNT] = {0}, bins[CONFIDENCE_KINDS][CONFIDENCE_BINS] = {{0}}, total = 0;
-    int64_t unanswered = 0;
     for (const Terms *terms = scorer->terms; terms < scorer->terms + scorer->count; terms++) {
         double times = (double)terms->weight * weight[terms->subject];
-        unanswered += terms->predicted == NO_PREDICTION ? weight[terms->subject] : 0;
         total += times;
         class_tally_add(tallies, terms->truth, terms->predicted, times);
 #pragma GCC unroll 8
@@ -165,13 +174,13 @@ Scores scorer_score(const Scorer *scorer, const int32_t *weight, void *scratch, 
                      .avu = ratio(sums[MEAN_AVU], total),
                      .brier = ratio(sums[MEAN_BRIER], total),
                      .log_loss = ratio(sums[MEAN_LOG_LOSS], total),
-                     .aurc = risk_area(scorer->risk[BY_UNCERTAINTY], weight),
                      .aurc_max_p = risk_area(scorer->risk[BY_MAX_P], weight),
-                     .unanswered = (double)unanswered,
                      .set_coverage = ratio(sums[MEAN_COVERED], total),
-                     .set_size = ratio(sums[MEAN_SET_SIZE], total),
-                     .changed_coverage = ratio(sums[MEAN_CHANGED_COVERED], sums[MEAN_CHANGED]),
-                     .changed_set_size = ratio(sums[MEAN_CHANGED_SIZE], sums[MEAN_CHANGED])};
+                     .set_size = ratio(sums[MEAN_SET_SIZE], total)};
+    scores.aurc = scorer->risk[BY_UNCERTAINTY] ? risk_area(scorer->risk[BY_UNCERTAINTY], weight) : scores.aurc_max_p;
+    for (int i = 0; i < scorer->unanswered_count; i++)
+        scores.unanswered += weight[scorer->terms[scorer->unanswered[i]].subject];
+    score_changes(scorer, weight, &scores);
     score_decisions(tallies, scorer->classes, &scores);
     auc_score(scorer->auc, weight, (double *)(tallies + scorer->classes), &scores.mauc, &scores.mauc_ovr);
     return scores;

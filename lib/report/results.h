@@ -14,6 +14,7 @@ typedef struct {
     int resamples, seed, threads;
     double uncertain_above;
     bool by_fold, by_marker;
+    bool risks_only;
     Cuts cuts;
     const PredictionSet *against; // or NULL
     Trial trial;                  // for the table of enrichment

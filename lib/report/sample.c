@@ -31,7 +31,7 @@ static void measure(void *context, int replicate, const int32_t *times, double *
     if (material->scorer)
         measures->classes = scorer_score(material->scorer, times, scratch, &gaps);
     else if (material->risk_scorer)
-        measures->risks = risk_scorer_score(material->risk_scorer, times, scratch);
+        measures->risks = risk_scorer_score(material->risk_scorer, times, replicate != WHOLE_SAMPLE, scratch);
     else
         measures->marker = readings_score(material->readings, sample->n, material->intervals, times);
     if (replicate == WHOLE_SAMPLE)

@@ -115,7 +115,7 @@ Status score_prediction_set(Arena *arena, const PredictionSet *set, const Scorin
     ALLOC(arena, *all, 1 + set->series_count);
     ScoredGroups *scored = *all;
     scored->set = set;
-    if (set->classes.count)
+    if (set->classes.count && !scoring->risks_only)
         TRY(score_groups(arena, scored, NULL, scoring));
     TRY(score_markers(arena, set, scoring, &scored->groups));
     for (int i = 0; i < set->series_count; i++) {

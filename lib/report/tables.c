@@ -51,7 +51,9 @@ Status tabulate(Arena *arena, PredictionSets sets, const Scoring *scoring, const
         return no_risks(sets.items);
     if (report_is_of_results(layout->report)) {
         const Result *results = NULL;
-        TRY(results_compute(arena, sets, scoring, &results));
+        Scoring needed = *scoring;
+        needed.risks_only = layout->report == REPORT_HORIZONS;
+        TRY(results_compute(arena, sets, &needed, &results));
         return tabulate_results(arena, sets, results, layout, sheet);
     }
     if (layout->report == REPORT_ENRICHMENT)
