@@ -60,6 +60,13 @@ AD,soon,0,20,2 AD,soon,12,8,2"
     tsv --table horizons --bootstrap 20 1.st 0.st | same_as expected.out
 }
 
+@test "classes and risks are grouped by site" {
+    small_table 60 | awk -F , '{ print $0 "," (NR == 1 ? "site" : $1 % 3 ? "north" : "south") }' | small_study |
+        constant --landmark 0 | ern-predict --at 24 -o out.st
+    equal "$(tsv --by site --groups site --metrics subjects,risk_brier --class AD out.st | awk -F '\t' '$1 $3 == "constantsubjects" { print $2, $4 }' | xargs)" \
+        "site=north 40 site=south 10 site=north AD at 24 40 site=south AD at 24 10"
+}
+
 @test "sets are scored where the diagnosis changed, and markers after each diagnosis" {
     tsv --by changed --groups changed=yes --metrics set_coverage,set_size "$STREAM" | cut -f 4 >expected.out
     tsv --groups pooled --metrics changed_coverage,changed_set_size "$STREAM" | cut -f 4 | agrees expected.out

@@ -65,6 +65,7 @@ typedef struct {
     double horizon;
     RiskRow *rows; // after prediction_set_finish, by subject and landmark
     int count, shards;
+    bool has_deaths;
     bool is_reached; // by the follow-up; known once the models are gathered
 } RiskSeries;
 

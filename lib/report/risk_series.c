@@ -60,6 +60,7 @@ Status risk_series_add_row(PredictionSet *set, int index, RiskRow row) {
     RiskSeries *series = &set->series[index];
     RESERVE(set->arena, series->rows, series->count + 1);
     series->rows[series->count++] = row;
+    series->has_deaths |= row.item.cause == CAUSE_DEATH;
     return STATUS_OK;
 }
 

@@ -115,8 +115,7 @@ Status sample_risks(Arena *arena, const RiskSeries *series, Group group, const S
     TRY(risk_cases_people(cases, &people));
     sample->point.people = (Headcount){people.all, people.by_fate[FATE_EVENT], people.by_fate[FATE_DIED]};
     sample->is_unrankable = group.rows && min_int(people.by_fate[FATE_EVENT], people.without_event) < LEAST_RANKED;
-    for (int i = 0; i < series->count; i++)
-        sample->features |= series->rows[i].item.cause == CAUSE_DEATH ? HAS_DEATHS : 0;
+    sample->features |= series->has_deaths ? HAS_DEATHS : 0;
     for (int i = 0; i < cases.count; i++)
         sample->fingerprint += hash_text(series->rows[group.rows ? group.rows[i] : i].origin->subject);
     return resample(arena, &material, people.all, scoring);

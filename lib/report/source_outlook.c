@@ -9,6 +9,7 @@
 #include <math.h>
 
 typedef struct {
+    const ForecastStudy *study;
     const Cohort *cohort;
     const Plan *plan;
     Outlook outlook;
@@ -91,7 +92,7 @@ static Status add_landmark(const OutlookReader *reader, int index, PredictionSet
     Landmark landmark = {outlook->history[index], outlook->landmark[index]};
     Trait traits[MAX_FACETS];
     const char *fold = SHORT_TEXT("%d", outlook->fold[index]);
-    history_traits(reader->cohort, subject, landmark.history, fold, set->facets, traits);
+    history_traits(reader->study, subject, landmark.history, fold, set->facets, traits);
     RiskOrigin given = {reader->cohort->subjects.items[subject],
                         landmark.month,
                         traits,
@@ -123,12 +124,15 @@ static Status add_landmark(const OutlookReader *reader, int index, PredictionSet
     return STATUS_OK;
 }
 
-Status read_study_risks(const Stream *stream, const Cohort *cohort, const Plan *plan, const Forecasts *forecasts,
-                        const Gathering *gathering, PredictionSet *set) {
+Status read_study_risks(const Stream *stream, const ForecastStudy *study, const Gathering *gathering,
+                        PredictionSet *set) {
     if (gathering->skips_risks || !outlook_present(stream))
         return STATUS_OK;
     SCOPED_ARENA(scratch);
-    OutlookReader reader = {cohort, plan, .classes = forecasts->classes.count, .column = -1};
+    const Cohort *cohort = &study->cohort;
+    const Plan *plan = &study->plan;
+    const Forecasts *forecasts = &study->forecasts;
+    OutlookReader reader = {study, cohort, plan, .classes = forecasts->classes.count, .column = -1};
     TRY(outlook_read(stream, cohort, forecasts, &reader.outlook));
     reader.slots = reader.classes - 1 + (forecasts->risks && forecasts->deaths && cohort->died);
     if (cohort->died)

@@ -14,9 +14,7 @@
 #define CONSTANT_NAME "constant"
 
 typedef struct {
-    Cohort cohort;
-    Plan plan; // with no folds if there is none
-    Forecasts forecasts;
+    ForecastStudy study;
     int *column;       // [forecast markers] the cohort's, or -1
     double *mean;      // [forecast markers] over the subjects' first visits
     bool *wild_named;  // [forecast markers]
@@ -33,9 +31,15 @@ void subject_traits(const Cohort *cohort, int subject, Names facets, Trait trait
     }
 }
 
-void history_traits(const Cohort *cohort, int subject, int visits, const char *fold, Names facets,
+void history_traits(const ForecastStudy *study, int subject, int visits, const char *fold, Names facets,
                     Trait traits[MAX_FACETS]) {
+    const Cohort *cohort = &study->cohort;
+    const SubjectGroups *sites = &study->sites;
     subject_traits(cohort, subject, facets, traits);
+    for (int facet = FOLD_FACET + 1; sites->column && sites->of_subject[subject] >= 0 && facet < facets.count; facet++)
+        if (table_names_match(facets.items[facet], sites->column) &&
+            column_find(&cohort->variables, facets.items[facet]) < 0)
+            traits[facet].word = sites->names.items[sites->of_subject[subject]];
     traits[FOLD_FACET].word = fold;
     int facet = names_find_bytes(facets, FACET_LAST_DIAGNOSIS), last = last_diagnosis(cohort, subject, visits);
     if (facet >= 0 && last != NO_LABEL)
@@ -103,9 +107,10 @@ Status read_study_logs(const Stream *stream, PredictionSet *set) {
 }
 
 static void row_traits(const Shard *shard, int index, Names facets, const char *fold, Trait *traits) {
-    const Forecasts *f = &shard->forecasts;
-    int visits = visits_until(&shard->cohort, f->subject[index], f->month[index] - f->horizon[index] + SAME_VISIT);
-    history_traits(&shard->cohort, f->subject[index], visits, f->fold[index] == NO_FOLD ? NULL : fold, facets, traits);
+    const Forecasts *f = &shard->study.forecasts;
+    int visits =
+        visits_until(&shard->study.cohort, f->subject[index], f->month[index] - f->horizon[index] + SAME_VISIT);
+    history_traits(&shard->study, f->subject[index], visits, f->fold[index] == NO_FOLD ? NULL : fold, facets, traits);
     int horizon = names_find(facets, FACET_HORIZON), changed = names_find(facets, FACET_CHANGED);
     if (horizon >= 0)
         traits[horizon].number = f->horizon[index];
@@ -114,7 +119,7 @@ static void row_traits(const Shard *shard, int index, Names facets, const char *
 }
 
 static Status add_class_rows(const Shard *shard, int index, PredictionSet *set, PredictionSet *baseline) {
-    const Forecasts *f = &shard->forecasts;
+    const Forecasts *f = &shard->study.forecasts;
     int classes = f->classes.count, unchanged = f->unchanged[index];
     size_t first = (size_t)index * (size_t)classes;
     double probability[MAX_CLASSES];
@@ -122,14 +127,15 @@ static Status add_class_rows(const Shard *shard, int index, PredictionSet *set, 
     row_traits(shard, index, set->facets, SHORT_TEXT("%d", f->fold[index]), traits);
     Row row = {.item = {probability, set->has_sets ? f->in_set + first : NULL, f->uncertainty[index], f->truth[index],
                         .predicted = f->predicted[index] == NO_LABEL ? NO_PREDICTION : f->predicted[index]},
-               .subject = shard->cohort.subjects.items[f->subject[index]],
+               .subject = shard->study.cohort.subjects.items[f->subject[index]],
                .month = f->month[index],
                .traits = traits,
                .line = index,
                .is_worse = unchanged != NO_LABEL && f->truth[index] > unchanged};
     row.item.is_changed = unchanged != NO_LABEL && f->truth[index] != unchanged;
     bool is_weighted = set->has_weights && f->fold[index] != NO_FOLD;
-    row.item.weight = is_weighted ? plan_weight(&shard->plan, &shard->cohort, f->fold[index], f->subject[index]) : 1;
+    row.item.weight =
+        is_weighted ? plan_weight(&shard->study.plan, &shard->study.cohort, f->fold[index], f->subject[index]) : 1;
     for (int k = 0; k < classes; k++)
         probability[k] = f->probability[first + (size_t)k];
     TRY(prediction_set_add_row(set, row));
@@ -159,7 +165,7 @@ double divided_value(const Cohort *cohort, int subject, int visit, int column) {
 
 // One cell of 9999 can outweigh all other errors. It is scored all the same, or the truth would depend on the fold.
 static bool name_if_wild(const Shard *shard, int fold, int subject, int visit, int column) {
-    const Cohort *cohort = &shard->cohort;
+    const Cohort *cohort = &shard->study.cohort;
     Statistics robust = statistics_of_fold(shard->robust, &cohort->variables, fold);
     double z = (divided_value(cohort, subject, visit, column) - robust.mean[column]) / robust.sd[column];
     if (fabs(z) > robust.fence[column])
@@ -170,8 +176,8 @@ static bool name_if_wild(const Shard *shard, int fold, int subject, int visit, i
 }
 
 static Status add_marker_rows(const Shard *shard, int index, PredictionSet *set, PredictionSet *baseline) {
-    const Forecasts *f = &shard->forecasts;
-    const Cohort *cohort = &shard->cohort;
+    const Forecasts *f = &shard->study.forecasts;
+    const Cohort *cohort = &shard->study.cohort;
     int subject = f->subject[index], visit = visit_by(cohort, subject, f->month[index]);
     int cut = visit_by(cohort, subject, f->month[index] - f->horizon[index]);
     if (fabsf(cohort->month[visit] - f->month[index]) > SAME_VISIT)
@@ -201,8 +207,8 @@ static Status add_marker_rows(const Shard *shard, int index, PredictionSet *set,
 }
 
 static Status find_markers(Arena *arena, Shard *shard) {
-    const Cohort *cohort = &shard->cohort;
-    Names markers = shard->forecasts.markers;
+    const Cohort *cohort = &shard->study.cohort;
+    Names markers = shard->study.forecasts.markers;
     ALLOC(arena, shard->column, markers.count);
     ALLOC(arena, shard->mean, markers.count);
     ALLOC(arena, shard->wild_named, markers.count);
@@ -223,24 +229,26 @@ Status read_study_forecasts(const Stream *stream, const Gathering *gathering, Pr
                             PredictionSet *baseline) {
     Shard shard = {0};
     bool with_markers = gathering->with_markers;
-    const Forecasts *f = &shard.forecasts;
-    TRY(cohort_read(stream, &shard.cohort));
-    TRY(forecasts_read(stream, &shard.cohort, &shard.forecasts));
+    const Forecasts *f = &shard.study.forecasts;
+    TRY(cohort_read(stream, &shard.study.cohort));
+    TRY(forecasts_read(stream, &shard.study.cohort, &shard.study.forecasts));
+    TRY(groups_read(stream, &shard.study.cohort, &shard.study.sites));
     if (plan_present(stream))
-        TRY(plan_read(stream, &shard.cohort, &shard.plan));
-    TRY(join_study(stream, &shard.cohort, set));
+        TRY(plan_read(stream, &shard.study.cohort, &shard.study.plan));
+    TRY(join_study(stream, &shard.study.cohort, set));
     TRY(prediction_set_name_classes(set, f->classes, stream->source));
     TRY(find_markers(stream->arena, &shard));
     shard.robust_folds = with_markers && scaling_has_choice(stream) ? stream_length(stream, "norm.mean") : 0;
     if (shard.robust_folds > 0)
-        TRY(statistics_read_as(stream, SCALING_ROBUST, &shard.cohort.variables, shard.robust_folds, &shard.robust));
+        TRY(statistics_read_as(stream, SCALING_ROBUST, &shard.study.cohort.variables, shard.robust_folds,
+                               &shard.robust));
     if (set->sources.count == 1) {
         TRY(names_copy(set->arena, f->markers, &set->markers));
         set->has_uncertainty = true;
         set->has_sets = f->coverage > 0;
         set->intervals.aim = f->interval;
         set->has_changes = baseline->has_changes = true;
-        set->has_weights = baseline->has_weights = shard.plan.weight;
+        set->has_weights = baseline->has_weights = shard.study.plan.weight;
         set->is_constant = strcmp(f->name, CONSTANT_NAME) == 0;
     }
     baseline->sources = set->sources;
@@ -257,5 +265,5 @@ Status read_study_forecasts(const Stream *stream, const Gathering *gathering, Pr
         if (with_markers)
             TRY(add_marker_rows(&shard, index, set, baseline));
     }
-    return read_study_risks(stream, &shard.cohort, &shard.plan, f, gathering, set);
+    return read_study_risks(stream, &shard.study, gathering, set);
 }
