@@ -27,6 +27,8 @@ constant() {
     equal "$(tsv --table follow-up out.st | grep -v other | cut -f 2,4,6,8,9 | tr '\t' , | xargs)" \
         "MCI,jump,0,18,1 MCI,jump,12,6,1 AD,gap,0,12,1 AD,gap,12,0,1 AD,jump,0,18,1 AD,jump,12,6,1 AD,late,0,12,0 \
 AD,soon,0,20,2 AD,soon,12,8,2"
+    ern-predict --at 3 out.st | ern-metrics >scores 2>notes
+    contains "$(<notes)" "visits are a median 12 months apart"
 }
 
 @test "the observed risk is the true one, where onsets are dated" {

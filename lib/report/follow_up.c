@@ -13,7 +13,7 @@ int last_diagnosis(const Cohort *cohort, int subject, int visits) {
     return visits > 0 ? label[visits - 1] : NO_LABEL;
 }
 
-Status usual_gap(const Cohort *cohort, double *gap) {
+Status visit_gaps(const Cohort *cohort, VisitGaps *found) {
     SCOPED_ARENA(scratch);
     double *gaps = NULL;
     int count = 0;
@@ -21,7 +21,9 @@ Status usual_gap(const Cohort *cohort, double *gap) {
     for (int subject = 0; subject < cohort->subjects.count; subject++)
         for (int visit = cohort->offsets[subject] + 1; visit < cohort->offsets[subject + 1]; visit++)
             gaps[count++] = cohort->month[visit] - cohort->month[visit - 1];
-    *gap = count ? sorted_quantile(gaps, sort_defined(gaps, count), USUAL_SHARE) : 0;
+    *found = (VisitGaps){0};
+    if (sort_defined(gaps, count))
+        *found = (VisitGaps){sorted_quantile(gaps, count, 0.5), sorted_quantile(gaps, count, USUAL_SHARE)};
     return STATUS_OK;
 }
 

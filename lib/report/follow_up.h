@@ -13,8 +13,12 @@ typedef struct {
 // The latest among a subject's first visits, or NO_LABEL.
 int last_diagnosis(const Cohort *cohort, int subject, int visits);
 
-// The months within which nine in ten visits follow the one before.
-Status usual_gap(const Cohort *cohort, double *gap);
+// Of the months from one visit to the next.
+typedef struct {
+    double median, usual; // nine in ten are no longer than `usual`
+} VisitGaps;
+
+Status visit_gaps(const Cohort *cohort, VisitGaps *found);
 
 // Until the class or a worse one is reached. A death comes first only within `gap` of the last time seen free.
 TimeAtRisk follow_to_class(const Cohort *cohort, const Plan *plan, double gap, int subject, Landmark landmark,

@@ -17,19 +17,24 @@ static Status new_sample(Arena *arena, Samples *samples, Sample **sample) {
     return STATUS_OK;
 }
 
-// `before` is the same class at the horizon before, or NULL.
-static Status add_sample(Arena *arena, const ScoredGroups *scored, const ScoredGroups *before, Group group,
-                         const Scoring *scoring, Samples *samples) {
-    Sample *sample = NULL;
-    TRY(new_sample(arena, samples, &sample));
-    if (!scored->series)
+// `before` has the same class at the horizon before, or is NULL.
+static Status score_group(Arena *arena, const ScoredGroups *scored, const Samples *before, Group group,
+                          const Scoring *scoring, Sample *sample) {
+    const RiskSeries *series = scored->series;
+    if (!series)
         return sample_classes(arena, scored->set, group, scoring, sample);
-    TRY(sample_risks(arena, scored->series, group, scoring, sample));
-    const Sample *earlier =
-        before ? find_twin(samples == &scored->folds ? before->folds : before->groups, sample, true) : NULL;
+    TRY(sample_risks(arena, series, group, scoring, sample));
+    const Sample *earlier = before ? find_twin(*before, sample, true) : NULL;
     if (earlier)
-        sample_integrate(sample, scored->series->horizon, earlier, before->series->horizon, scoring->resamples);
+        sample_integrate(sample, series->horizon, earlier, series[-1].horizon, scoring->resamples);
     return STATUS_OK;
+}
+
+static Status add_sample(Arena *arena, ScoredGroups *scored, const ScoredGroups *before, Group group,
+                         const Scoring *scoring) {
+    Sample *sample = NULL;
+    TRY(new_sample(arena, &scored->groups, &sample));
+    return score_group(arena, scored, before ? &before->groups : NULL, group, scoring, sample);
 }
 
 static Status score_folds(Arena *arena, ScoredGroups *scored, const ScoredGroups *before, Scoring scoring) {
@@ -37,16 +42,15 @@ static Status score_folds(Arena *arena, ScoredGroups *scored, const ScoredGroups
     Groups folds;
     TRY(groups_of(arena, set, scored->series, FOLD_FACET, (Cuts){0}, &folds));
     scoring.resamples = scoring.by_fold ? scoring.resamples : 0;
-    int count = 0;
-    while (count < folds.count && folds.items[count].trait.word)
-        count++;
-    for (int i = 0; i < count; i++)
-        TRY(add_sample(arena, scored, before, folds.items[i], &scoring, &scored->folds));
-    for (int i = 0; i < count && set->folds && !scored->series; i++) {
-        const FoldRecord *record = &set->folds[strtol(folds.items[i].trait.word, NULL, 10)];
-        Sample *sample = &scored->folds.items[i];
-        memcpy(sample->point.fit, record->fit, sizeof record->fit);
-        sample->features |= isnan(record->fit[FIT_ACCURACY]) ? 0 : HAS_FIT;
+    for (const Group *fold = folds.items; fold < folds.items + folds.count && fold->trait.word; fold++) {
+        Sample *sample = NULL;
+        TRY(new_sample(arena, &scored->folds, &sample));
+        TRY(score_group(arena, scored, before ? &before->folds : NULL, *fold, &scoring, sample));
+        const FoldRecord *record = set->folds ? &set->folds[strtol(fold->trait.word, NULL, 10)] : NULL;
+        if (record && !scored->series && !isnan(record->fit[FIT_ACCURACY])) {
+            memcpy(sample->point.fit, record->fit, sizeof record->fit);
+            sample->features |= HAS_FIT;
+        }
     }
     return STATUS_OK;
 }
@@ -59,7 +63,7 @@ static bool parts_risks(const char *facet) {
 static Status score_groups(Arena *arena, ScoredGroups *scored, const ScoredGroups *before, const Scoring *scoring) {
     const PredictionSet *set = scored->set;
     TRY(score_folds(arena, scored, before, *scoring));
-    TRY(add_sample(arena, scored, before, (Group){.name = GROUP_POOLED}, scoring, &scored->groups));
+    TRY(add_sample(arena, scored, before, (Group){.name = GROUP_POOLED}, scoring));
     for (int fold = 0; scoring->by_fold && fold < scored->folds.count; fold++) {
         Sample *sample = NULL;
         TRY(new_sample(arena, &scored->groups, &sample));
@@ -70,7 +74,7 @@ static Status score_groups(Arena *arena, ScoredGroups *scored, const ScoredGroup
         if (!scored->series || parts_risks(set->facets.items[facet]))
             TRY(groups_of(arena, set, scored->series, facet, scoring->cuts, &groups));
         for (int i = 0; i < groups.count; i++)
-            TRY(add_sample(arena, scored, before, groups.items[i], scoring, &scored->groups));
+            TRY(add_sample(arena, scored, before, groups.items[i], scoring));
     }
     return STATUS_OK;
 }

@@ -8,6 +8,9 @@
 #include <float.h>
 #include <math.h>
 
+// As a share of the gap between visits, which are never quite on time.
+#define FINEST_HORIZON 0.75
+
 typedef struct {
     const ForecastStudy *study;
     const Cohort *cohort;
@@ -15,7 +18,7 @@ typedef struct {
     Outlook outlook;
     int classes, slots; // as in Forecasts: a slot for each class but the first, and then perhaps death's
     int *series;        // [slots, horizons]
-    double gap;
+    VisitGaps gaps;
     // For a trial.
     Eligibility eligibility;
     int markers, marker, column; // the forecasts' markers; the trial's among them and in the cohort, or -1
@@ -54,7 +57,7 @@ static TimeAtRisk follow(const OutlookReader *reader, int subject, Landmark land
         return follow_to_death(reader->cohort, subject, landmark);
     int class =
         reader->plan->task == TASK_CONVERT ? last_diagnosis(reader->cohort, subject, landmark.history) + 1 : slot + 1;
-    return follow_to_class(reader->cohort, reader->plan, reader->gap, subject, landmark, class);
+    return follow_to_class(reader->cohort, reader->plan, reader->gaps.usual, subject, landmark, class);
 }
 
 static Status open_trial(Arena *arena, const Forecasts *forecasts, const Gathering *gathering, OutlookReader *reader) {
@@ -124,6 +127,16 @@ static Status add_landmark(const OutlookReader *reader, int index, PredictionSet
     return STATUS_OK;
 }
 
+static void note_cautions(const OutlookReader *reader, const Gathering *gathering, const PredictionSet *set) {
+    if (reader->cohort->died && !reader->study->forecasts.deaths)
+        note("%s: knows nothing of deaths, so its risks, which are scored as before death, may seem too high",
+             set->name);
+    double shortest = gathering->at.count ? gathering->at.items[0] : reader->outlook.horizons[0];
+    if (shortest < FINEST_HORIZON * reader->gaps.median)
+        note("%s: visits are a median %.3g months apart, so the observed risk at shorter horizons is rough%s",
+             set->name, reader->gaps.median, reader->cohort->event ? ", unless events are dated exactly" : "");
+}
+
 Status read_study_risks(const Stream *stream, const ForecastStudy *study, const Gathering *gathering,
                         PredictionSet *set) {
     if (gathering->skips_risks || !outlook_present(stream))
@@ -135,11 +148,9 @@ Status read_study_risks(const Stream *stream, const ForecastStudy *study, const 
     OutlookReader reader = {study, cohort, plan, .classes = forecasts->classes.count, .column = -1};
     TRY(outlook_read(stream, cohort, forecasts, &reader.outlook));
     reader.slots = reader.classes - 1 + (forecasts->risks && forecasts->deaths && cohort->died);
-    if (cohort->died)
-        TRY(usual_gap(cohort, &reader.gap));
-    if (cohort->died && !forecasts->deaths && plan->task == TASK_STAGE && set->sources.count == 1)
-        note("%s: knows nothing of deaths, so its risks, which are scored as before death, may seem too high",
-             set->name);
+    TRY(visit_gaps(cohort, &reader.gaps));
+    if (plan->task == TASK_STAGE && set->sources.count == 1 && !gathering->trial)
+        note_cautions(&reader, gathering, set);
     if (gathering->trial)
         TRY(open_trial(&scratch, forecasts, gathering, &reader));
     TRY(open_series(&scratch, &reader, forecasts->classes, set));
