@@ -67,7 +67,8 @@ END
     printf 'model,group,metric,value,sd,low,high,n\n' >groups.csv
     printf 'm,%s,mauc,0.8,,,,9\n' 'horizon<=12' horizon=12-24 'horizon>24' 'age<=69.1365' age=-1.5-72.85 sex=F=0 APOE4=NA \
         >>groups.csv
-    draws groups.csv "Multiclass AUC" "Up to 12 months" "12 to 24 months" "Over 24 months" "age ≤ 69.1<" \
+    echo 'm,"APOE4=1 MCI, late at 36",risk_auc,0.8,,,,9' >>groups.csv
+    draws groups.csv "Time-dependent AUC: MCI, late within 36 months" ">APOE4 = 1<" "Multiclass AUC" "Up to 12 months" "12 to 24 months" "Over 24 months" "age ≤ 69.1<" \
         "age -1.5 to 72.85" "sex ≠ F" "APOE4 unknown"
 }
 

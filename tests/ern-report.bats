@@ -79,6 +79,18 @@ private_table() {
     grep -E '^AD within 36 months\|[a-z0-9 ]+\|<5\|–\|–\|' page.txt
 }
 
+@test "leaving one site out brings each site's scores, and the converter task its own outcome" {
+    small_table 120 | awk -F, '{ print $0 "," (NR == 1 ? "site" : "S" $1 % 7) }' | small_study -o study.st
+    forecast --group-by site <study.st | ern-report --bootstrap 0 -o sites.html
+    contains "$(words sites.html)" "each of 7 sites"
+    contains "$(words sites.html)" "|site = S3|"
+    contains "$(words sites.html)" "23b|Performance by site|Subgroups|"
+    contains "$(words page.html)" "23b|Performance by site||All of it|"
+    adni-split --task convert --folds 2 cohort.st | adni-norm | adni-fill --method forward | ern-train --epochs 1 |
+        ern-predict | ern-report --bootstrap 0 -o converter.html
+    contains "$(words converter.html)" "Conversion within 36 months|"
+}
+
 @test "a subgroup of few people cannot be found by subtraction" {
     small_table 120 | awk -F, -v OFS=, 'NR > 1 { $5 = $1 == 5 || $1 == 11 ? 0 : 1 + $1 % 4 / 2 } 1' | small_study |
         forecast --folds 2 >few.st

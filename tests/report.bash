@@ -7,5 +7,5 @@ forecast() {
 
 # The page's words, with a line for each row of a table and a bar between its cells.
 words() {
-    sed -E -e '/^<img/d' -e 's,</t[dh]>,|,g' -e 's/<[^>]*>//g' -e 's/&#60;|&lt;/</g' "$1"
+    sed -E -e '/^<img/d' -e '/^<style/,/^<.style/d' -e 's,</t[dh]>,|,g' -e 's/<[^>]*>//g' -e 's/&#60;|&lt;/</g' "$1"
 }

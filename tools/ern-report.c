@@ -26,7 +26,7 @@ static Status run(Arena *arena, int argc, char **argv) {
         {"title", OPTION_TEXT, &settings.title, "TEXT", .help = "the page's heading"},
         {"at", OPTION_LIST, &at, "M,M,..", .help = "the horizons of the tables and curves (default 12,36,60)"},
         {"by", OPTION_LIST, &validation->by, "A,B,..",
-         .help = "the subgroups (default last-diagnosis and five covariates)"},
+         .help = "the subgroups (default site, last-diagnosis and five covariates)"},
         {"importance", OPTION_TEXT, &settings.importance, "FILE",
          .help = "draw this table from ern-explain --table importance"},
         {"bootstrap", OPTION_INTEGER, &validation->scoring.resamples, "N",

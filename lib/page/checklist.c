@@ -1,11 +1,11 @@
 // The items of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), in our words, and where the page speaks to each.
 #include "page/sections.h"
 
-#define NOWHERE SECTION_COUNT
+enum { NOWHERE = SECTION_COUNT, BY_SITE };
 
 typedef struct {
     const char *number, *topic;
-    Section section;
+    int section;
     const char *rest; // what the authors must add to that section, or NULL
 } Item;
 
@@ -26,7 +26,7 @@ static const Item ITEMS[] = {
     {"12a", "Division into training and testing", .section = SECTION_PARTICIPANTS},
     {"12b", "Scaling of the predictors", .section = SECTION_MODEL},
     {"12c", "Kind of model, its fitting and internal validation", SECTION_MODEL, "Why this kind"},
-    {"12d", "Handling of differences between sites", .section = NOWHERE},
+    {"12d", "Handling of differences between sites", .section = BY_SITE},
     {"12e", "Measures and plots of performance", .section = SECTION_SCORES},
     {"12f", "How the model was updated", .section = NOWHERE},
     {"12g", "How the predictions were computed", .section = SECTION_COMMANDS},
@@ -44,7 +44,7 @@ static const Item ITEMS[] = {
     {"22", "The full model", SECTION_MODEL, "Where its file can be had, and on what terms"},
     {"23a", "Performance with intervals, overall", .section = SECTION_SCORES},
     {"23a", "The same in subgroups", .section = SECTION_SUBGROUPS},
-    {"23b", "Performance by site", .section = NOWHERE},
+    {"23b", "Performance by site", .section = BY_SITE},
     {"24", "Results of updating", .section = NOWHERE},
     {"25", "Interpretation", .section = NOWHERE},
     {"26", "Limitations", .section = NOWHERE},
@@ -60,8 +60,11 @@ void write_checklist(Page *page) {
           "<th scope=\"col\">Answered here</th><th scope=\"col\">Left to the authors</th></tr></thead>\n<tbody>\n",
           file);
     for (const Item *item = ITEMS; item < ITEMS + COUNT_OF(ITEMS); item++) {
-        Section section =
-            item->section == SECTION_SCORES && !page->has[SECTION_SCORES] ? SECTION_DIAGNOSES : item->section;
+        int section = item->section;
+        if (section == BY_SITE)
+            section = page->has_sites ? SECTION_SUBGROUPS : NOWHERE;
+        if (section == SECTION_SCORES && !page->has[section])
+            section = SECTION_DIAGNOSES;
         HTML(file, "<tr><td>{}</td><td>{}</td>", item->number, item->topic);
         if (section != NOWHERE && page->has[section])
             HTML(file, "<td><a href=\"#{}\">{}</a></td><td>{}</td></tr>\n", SECTION_NAMES[section].id,

@@ -84,7 +84,12 @@ Status page_figure(Page *page, const Sheet *sheet, int fewest_rows, const char *
     int drawn = 0;
     ALLOC(&scratch, chart, 1);
     *chart = (Chart){&scratch, .fewest_rows = fewest_rows};
-    TRY(chart_of_sheet(sheet, chart));
+    Status status = chart_of_sheet(sheet, chart);
+    if (status == STATUS_BAD_DATA) {
+        HTML(page->file, "<p>Too many panels or groups to draw this figure: {}</p>\n", caption);
+        return STATUS_OK;
+    }
+    TRY(status);
     for (int i = 0; i < chart->panel_count; i++) {
         const Panel *panel = &chart->panels[i];
         Picture picture = {0};

@@ -32,7 +32,7 @@ typedef struct {
     FILE *file;
     Guard guard;
     bool has[SECTION_COUNT];
-    bool has_several_studies;
+    bool has_several_studies, has_sites; // the latter among its subgroups
     int tables, figures;
 } Page;
 
@@ -42,6 +42,6 @@ void page_section(Page *page, Section section, const char *introduction);
 // `nested` is as in html_rows.
 Status page_table(Page *page, const Sheet *sheet, int nested, const char *caption);
 
-// The figure that ern-plot draws from this table, a panel at a time so that it fits any screen. With nothing to draw
-// it writes a line that says so.
+// The figure that ern-plot draws from this table, a panel at a time so that it fits any screen. With nothing to draw,
+// or too much, it writes a line that says so.
 Status page_figure(Page *page, const Sheet *sheet, int fewest_rows, const char *caption);

@@ -68,7 +68,7 @@ Status write_benefit(Page *page, const Validation *v) {
                "rightly treated, less those treated in vain at the exchange rate that the threshold implies. A model "
                "helps at the thresholds where it lies above both simple policies.");
     return write_curves(page, v, v->chosen, REPORT_BENEFIT,
-                        "Net benefit. A curve ends where fewer than five of the treated have the event.");
+                        "Net benefit. A curve ends where too few people or events are above the threshold.");
 }
 
 Status write_outcomes(Page *page, const Validation *v) {

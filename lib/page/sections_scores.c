@@ -90,14 +90,17 @@ Status write_diagnoses(Page *page, const Validation *v) {
 
 Status write_subgroups(Page *page, const Validation *v) {
     Results results;
-    bool of_risks = v->subgroups && v->subgroups->set->series_count;
+    if (!v->subgroups || is_few(v->subgroups->people.subjects))
+        return STATUS_OK;
+    bool of_risks = v->subgroups->set->series_count;
     TRY(results_select(page->arena, v->subgroups, (ResultFilter){of_risks, .parts = PARTS_SUBGROUPS}, &results));
     if (results.count == 0)
         return STATUS_OK;
     begin_part(page, SECTION_SUBGROUPS, v,
                "People are grouped by their first recorded value, and a number with many values is cut at its "
                "quartiles. A group of fewer than five people is left out.");
-    const char *caption = NULL;
+    const char *caption = NULL, *sites = stream_text(v->study->stream, "groups.column");
+    page->has_sites |= sites && names_find(v->subgroups->set->facets, sites) >= 0;
     TAKE(caption, arena_printf(page->arena, "Scores of %s in subgroups, with 95%% intervals.", v->sets.items->name));
     TRY(write_score_table(
         page, results,
@@ -108,14 +111,13 @@ Status write_subgroups(Page *page, const Validation *v) {
 
 static const char *design_text(Arena *arena, const GivenStudy *study) {
     const Plan *plan = &study->plan;
-    const char *flags = stream_text(study->stream, "origin.split");
     if (study->is_external)
         return "was trained elsewhere, and is tested here without refitting";
     if (plan->by_date)
         return "was trained on those who came before a date, and is tested on those who came later";
     if (plan->folds == 1)
         return "is tested on people who were held out of its training";
-    if (flags && strstr(flags, "--group-by "))
+    if (study_is_by_site(study))
         return arena_printf(arena, "is tested on each of %d sites or groups in turn, with nobody of it in training",
                             plan->folds);
     return arena_printf(
@@ -160,11 +162,16 @@ Status write_summary(Page *page, const Validation *v) {
     TAKE(landmarks, landmarks_text(page->arena, &v->study->plan));
     TRY(results_select(page->arena, v->results, (ResultFilter){v->at.count > 0, .at = {&lead, 1}}, &results));
     HTML(page->file,
-         "<p>In the {} cohort, the model <b>{}</b> {}. Forecasts are made {}, from what was known by then.</p>\n<ul>\n",
+         "<p><i>The {} cohort.</i> The model <b>{}</b> {}. Forecasts are made {}, from what was known by "
+         "then.</p>\n<ul>\n",
          v->study->title, v->sets.items->name, design, landmarks);
     for (int i = 0; i < results.count; i++)
         if (results.items[i]->set == v->sets.items)
             TRY(write_finding(page, results.items[i]));
     fputs("</ul>\n", page->file);
+    if (v->sets.items->series_count == 0)
+        fputs("<p>These forecasts have no fixed horizons, so their risks are not scored. <code>ern-predict --at</code> "
+              "adds them.</p>\n",
+              page->file);
     return STATUS_OK;
 }

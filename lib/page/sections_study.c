@@ -6,6 +6,7 @@
 #include "study/forecasts.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 #define UNKNOWN "Not recorded"
@@ -50,29 +51,43 @@ static Status add_fact(Sheet *sheet, const char *name, const char *text) {
     return text ? SHEET_ADD(sheet, TEXT_CELL(name), TEXT_CELL(text)) : STATUS_FAILURE;
 }
 
-static const char *training_text(Arena *arena, const GivenStudy *study, const Stream *stream) {
-    const char *subjects = card_text(stream, "subjects"), *events = card_text(stream, "events");
-    int fold = 0, count = 0;
-    while (fold < study->plan.folds && !stream_text(stream, SHORT_TEXT("model.%d.settings", fold)))
+// Of the model's own record, or else of the plan. 0 if neither says.
+static Status count_trained(const GivenStudy *study, const Stream *stream, double *subjects, double *events) {
+    const Plan *plan = &study->plan;
+    int fold = 0;
+    while (fold < plan->folds && !stream_text(stream, SHORT_TEXT("model.%d.settings", fold)))
         fold++;
-    if (!subjects && !study->is_external && fold < study->plan.folds)
-        count = plan_count(&study->plan, &study->cohort, fold, ROLE_TRAIN) +
-                plan_count(&study->plan, &study->cohort, fold, ROLE_VALIDATION);
-    if (!subjects && count < FEWEST_SHOWN)
-        return UNKNOWN;
-    return arena_printf(arena, "%s people%s%s%s", subjects ? subjects : SHORT_TEXT("%d", count),
-                        events ? SHORT_TEXT(", of whom %s got worse", events) : "",
-                        study->plan.folds > 1 && !study->is_external ? ", in one of the folds" : "",
-                        stream_text(stream, "forecast.card.invented") ? "; they are invented" : "");
+    if (!study->is_external && fold < plan->folds)
+        *subjects = plan_count(plan, &study->cohort, fold, ROLE_TRAIN) +
+                    plan_count(plan, &study->cohort, fold, ROLE_VALIDATION);
+    if (card_text(stream, "subjects"))
+        TRY(stream_number(stream, "forecast.card.subjects", 0, INT_MAX, subjects));
+    return card_text(stream, "events") ? stream_number(stream, "forecast.card.events", 0, INT_MAX, events) : STATUS_OK;
+}
+
+static Status add_training(Sheet *sheet, const Guard *guard, const GivenStudy *study, const Stream *stream) {
+    double subjects = 0, events = 0;
+    const char *people = NULL, *worse = NULL;
+    TRY(count_trained(study, stream, &subjects, &events));
+    if (subjects < FEWEST_SHOWN)
+        return add_fact(sheet, "Trained on", UNKNOWN);
+    TAKE(people, count_text(sheet->arena, guard_count(guard, (int)subjects), 0));
+    TAKE(worse, count_text(sheet->arena, guard_count(guard, (int)events), 0));
+    bool has_events = events >= FEWEST_SHOWN && !is_few(subjects - events);
+    return add_fact(sheet, "Trained on",
+                    arena_printf(sheet->arena, "%s %speople%s%s", people,
+                                 card_text(stream, "invented") ? "invented " : "",
+                                 has_events ? SHORT_TEXT(", of whom %s got worse", worse) : "",
+                                 study->plan.folds > 1 && !study->is_external ? " (in one of the folds)" : ""));
 }
 
 static const char *outputs_text(Arena *arena, const Forecasts *f) {
     return arena_printf(
         arena,
-        "%s%sThe probability of each diagnosis, the set of diagnoses that should hold the truth %g%% of the time%s",
+        "%s%sThe probability of each diagnosis, and a set of them that should hold the truth %g%% of the time.%s",
         f->risks ? "The risk of reaching each worse diagnosis, with an interval. " : "",
         f->deaths ? "The risk of death. " : "", 100 * f->coverage,
-        f->markers.count ? ", and each marker with an interval." : ".");
+        f->markers.count ? " Each marker, with an interval." : "");
 }
 
 static Status add_inputs(Sheet *sheet, const Cohort *cohort, const Stream *stream) {
@@ -109,7 +124,7 @@ Status write_card(Page *page, const Validation *v) {
     TRY(add_fact(&sheet, "Name", model->name));
     TRY(add_fact(&sheet, "Diagnoses, mildest first", names_join(arena, f.classes, "; ")));
     TRY(add_fact(&sheet, "Outputs", outputs_text(arena, &f)));
-    TRY(add_fact(&sheet, "Trained on", training_text(arena, v->study, stream)));
+    TRY(add_training(&sheet, &page->guard, v->study, stream));
     double support = v->study->plan.task == TASK_CONVERT ? v->study->plan.window : f.support;
     TRY(add_fact(&sheet, "Supported horizon",
                  support > 0 ? arena_printf(arena, "Up to %.3g months", support) : "The model states none"));

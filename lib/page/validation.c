@@ -4,10 +4,11 @@
 #include "report/gather.h"
 #include "report/risk_series.h"
 #include "study/forecasts.h"
+#include "study/groups.h"
 
 #include <string.h>
 
-enum { USUAL_COVARIATES = 5, USUAL_HORIZONS = 3, FIRST_SUBGROUP_FACET = 2 };
+enum { USUAL_COVARIATES = 5, FEW_SITES = 10, USUAL_HORIZONS = 3, FIRST_SUBGROUP_FACET = 2 };
 
 #define SAME_HORIZON 1e-4
 
@@ -21,9 +22,16 @@ bool study_is_tested(const GivenStudy *study) {
     return false;
 }
 
+bool study_is_by_site(const GivenStudy *study) {
+    const char *flags = stream_text(study->stream, "origin.split");
+    return flags && strstr(flags, "--group-by ");
+}
+
 bool result_is_of_few(const Result *result) {
     Headcount people = result->people;
-    return is_few(people.subjects) || is_few(people.events) || is_few(people.subjects - people.events);
+    bool is_of_events = result->series || (result->features & HAS_CONVERTERS);
+    return is_few(people.subjects) ||
+           (is_of_events && (is_few(people.events) || is_few(people.subjects - people.events)));
 }
 
 static bool cuts_have(Cuts cuts, double horizon) {
@@ -92,6 +100,11 @@ static Status choose_facets(Arena *arena, const GivenStudy *study, Names by, Nam
     for (int i = 0; i < by.count; i++)
         if (names_find(*facets, by.items[i]) < 0)
             TRY(names_append(arena, facets, by.items[i]));
+    SubjectGroups sites;
+    TRY(groups_read(study->stream, &study->cohort, &sites));
+    if (by.count == 0 && sites.names.count > 1 && (sites.names.count <= FEW_SITES || study_is_by_site(study)) &&
+        column_find(variables, sites.column) < 0)
+        TRY(names_append(arena, facets, sites.column));
     if (by.count == 0 && variables->classes.count > 2)
         TRY(names_append(arena, facets, FACET_LAST_DIAGNOSIS));
     for (int column = variables->markers.count, taken = 0; by.count == 0 && column < column_count(variables); column++)

@@ -5,7 +5,7 @@
 #include "report/tables.h"
 
 typedef struct {
-    Names by; // none for the last diagnosis and the first covariates
+    Names by; // none for the site, the last diagnosis and the first covariates
     Cuts at;  // none for three horizons of the study's
     Scoring scoring;
     const char *encoding;
@@ -24,6 +24,8 @@ typedef struct {
 
 // Whether it has forecasts of test subjects.
 bool study_is_tested(const GivenStudy *study);
+
+bool study_is_by_site(const GivenStudy *study);
 
 Status validate(Arena *arena, const GivenStudy *study, const ValidationSettings *settings, Validation *validation);
 

@@ -37,7 +37,8 @@ Canvas canvas_lay_out(const Chart *chart, int panels, bool is_whole) {
     for (const Panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
         Names across = panel->x.categories, down = panel->y.categories;
         int dodged = across.count ? 0 : max_int(chart->legend.count - 1, 0);
-        double rows = AXES_HEIGHT + LINE_HEIGHT * (1.3 + 0.4 * dodged) * down.count;
+        double rows =
+            AXES_HEIGHT + LINE_HEIGHT * (chart->symbols[MARK_BOX_X] ? 2 + dodged : 1.3 + 0.4 * dodged) * down.count;
         double labels = LETTER_WIDTH * longest(down), cells = LETTER_WIDTH * (longest(across) + 2) * across.count;
         canvas.panel_height =
             fmax(canvas.panel_height, down.count && !across.count ? rows : fmax(rows, growth * PANEL_HEIGHT));

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PERCENT = 100 };
+enum { PERCENT = 100, FEWEST_TREATED = 10 };
 
 static Status model_series(const Table *table, Chart *chart, Mark mark, Series *series) {
     *series = (Series){.mark = mark};
@@ -33,11 +33,15 @@ static Status add_benefit(const Table *table, Chart *chart) {
     Panel wanted = {.x = {.label = "Threshold of risk (%)"}, .y = {.label = "Net benefit per 100 people"}},
           *panel = NULL;
     Series series;
+    double treated = 0;
     Point point;
     TRY(named_outcome(table, true, &wanted.title));
     TRY(chart_panel(chart, wanted, &panel));
     TRY(model_series(table, chart, MARK_LINE, &series));
     TRY(named_point(table, "threshold", "net_benefit", "treat_all", NULL, PERCENT, &point));
+    TRY(named_number(table, "subjects", &treated));
+    if (treated < FEWEST_TREATED || isnan(point.y))
+        return STATUS_OK;
     panel->y.high = fmax(fmax(panel->y.high, 0.5), 1.1 * fmax(point.y, point.low));
     panel->y.low = -0.15 * panel->y.high;
     chart->symbols[MARK_DASHED_LINE] = "Treat everyone";
@@ -103,7 +107,7 @@ static Status add_enrichment(const Table *table, Chart *chart) {
     } MEASURES[] = {
         {"per_arm", "People per arm", 1},
         {"to_screen", "People to screen", 1},
-        {"saving", "Saving in people per arm (%)", PERCENT},
+        {"saving", "Saved by adjusting for the forecast (%)", PERCENT},
     };
     double threshold = 0, horizon = 0;
     Series series;
@@ -131,6 +135,6 @@ static Status add_enrichment(const Table *table, Chart *chart) {
 
 const Figure RISK_FIGURES[] = {
     {CALIBRATION_COLUMNS, .add_row = add_calibration}, {BENEFIT_COLUMNS, .add_row = add_benefit},
-    {OUTCOMES_COLUMNS, add_outcome, chart_dodge},      {INCIDENCE_COLUMNS, add_incidence, chart_dodge},
+    {OUTCOMES_COLUMNS, add_outcome, chart_dodge},      {INCIDENCE_COLUMNS, .add_row = add_incidence},
     {ENRICHMENT_COLUMNS, .add_row = add_enrichment},   {0},
 };

@@ -1,6 +1,7 @@
 // Scores as dots with whiskers: a panel per metric.
 #include "plot/figures.h"
 
+#include "base/numbers.h"
 #include "report/labels.h"
 #include "report/tables.h"
 
@@ -69,21 +70,32 @@ static bool is_of_marker(const Score *score) {
     return strncmp(score->group, MARKER_GROUP, strlen(MARKER_GROUP)) == 0;
 }
 
+// Each marker and each risk has a panel of its own. `subject` is what is scored, as the panel's title goes on, and
+// `group` is left with who is: "marker=MMSE last-diagnosis=AD" and "APOE4=1 AD at 36" each have both.
+static Status split_group(Arena *arena, const Score *score, const char **group, const char **subject) {
+    const char *whole = *group, *space = strchr(whole, ' '), *at = strstr(whole, " at "), *outcome = NULL;
+    double horizon = 0;
+    if (is_of_marker(score)) {
+        const char *marker = whole + strlen(MARKER_GROUP), *part = strstr(marker, " " FACET_LAST_DIAGNOSIS "=");
+        *group = part ? part + 1 : GROUP_POOLED;
+        TAKE(*subject, arena_printf(arena, " of %.*s", part ? (int)(part - marker) : (int)strlen(marker), marker));
+    } else if (at && space < at && number_parse(at + strlen(" at "), &horizon)) {
+        TAKE(*group, arena_printf(arena, "%.*s", (int)(space - whole), whole));
+        TAKE(outcome, outcome_label(arena, SHORT_TEXT("%.*s", (int)(at - space - 1), space + 1), horizon));
+        TAKE(*subject, arena_printf(arena, ": %s", outcome));
+    }
+    return STATUS_OK;
+}
+
 // Rows are the groups, with a colour for each model, or else the models themselves.
 static Status add_score(Chart *chart, const Score *score, bool rows_are_groups) {
-    const char *against = strstr(score->group, GROUP_AGAINST), *group = NULL, *title = NULL;
+    const char *against = strstr(score->group, GROUP_AGAINST), *group = NULL, *subject = "", *title = NULL;
     int length = against ? (int)(against - score->group) : (int)strlen(score->group), row = 0;
     TAKE(group, arena_printf(chart->arena, "%.*s", length, score->group));
-    // Markers have units of their own, and so a panel each. Their groups' names may go on with a last diagnosis.
-    const char *marker = "", *part = strstr(group, " last-diagnosis=");
-    if (is_of_marker(score)) {
-        group += strlen(MARKER_GROUP);
-        TAKE(marker, arena_printf(chart->arena, " of %.*s", part ? (int)(part - group) : (int)strlen(group), group));
-        group = part ? part + 1 : GROUP_POOLED;
-    }
+    TRY(split_group(chart->arena, score, &group, &subject));
     TAKE(group, group_label(chart->arena, group));
-    TAKE(title, arena_printf(chart->arena, "%s%s%s%s", metric_label(score->metric), marker, against ? ", against " : "",
-                             against ? against + strlen(GROUP_AGAINST) : ""));
+    TAKE(title, arena_printf(chart->arena, "%s%s%s%s", metric_label(score->metric), subject,
+                             against ? ", against " : "", against ? against + strlen(GROUP_AGAINST) : ""));
     Panel *panel = NULL;
     Series series = {NO_LEGEND, .mark = MARK_WHISKER_X};
     TRY(chart_panel(chart, (Panel){title, .x.has_rule = against}, &panel));
@@ -93,8 +105,9 @@ static Status add_score(Chart *chart, const Score *score, bool rows_are_groups) 
     bool has_interval = !isnan(score->low);
     double reach = fmax(score->sd, 0);
     if (has_interval || reach > 0) {
-        const char *label = has_interval ? "95% interval" : "Mean ± SD over folds";
-        panel->x.label = !panel->x.label || strcmp(panel->x.label, label) == 0 ? label : "95% interval; folds: ± SD";
+        const char *label = has_interval ? "Score and 95% interval" : "Mean ± SD over folds";
+        panel->x.label =
+            !panel->x.label || strcmp(panel->x.label, label) == 0 ? label : "95% interval; over folds, ± SD";
     }
     return chart_add(chart, panel, series,
                      (Point){score->value, row, has_interval ? score->low : score->value - reach,

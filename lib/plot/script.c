@@ -67,7 +67,7 @@ static Status write_axis(const Script *script, char name, Axis axis) {
     TRY(write_string(script, "", axis.label,
                      script->is_text ? "\n"
                      : name == 'x'   ? " offset 0,0.7\n"
-                                     : " offset 0.8,0\n"));
+                                     : " offset 0.2,0\n"));
     int count = axis.categories.count;
     if (count == 0) {
         fprintf(file, "set %crange [%.8g:%.8g]\nset %ctics %g\n", name, axis.low, axis.high, name,

@@ -66,7 +66,10 @@ static const Label GROUP_LABELS[] = {
 
 // What stands before the word of a facet that is ours.
 static const Label FACET_LABELS[] = {
-    {"fold=", "Fold "}, {"class=", "Truth "}, {"last-diagnosis=", "Last diagnosis "}, {"marker=", ""}, {"pooled ", ""},
+    {"fold=", "Fold "},
+    {"class=", "Truth "},
+    {"last-diagnosis=", "Last diagnosis "},
+    {"marker=", ""},
 };
 
 static const char *look_up(const Label *labels, int count, const char *name) {
@@ -93,7 +96,7 @@ static const char *range_dash(const char *text) {
     if (dash == text || *dash != '-')
         return NULL;
     (void)strtod(dash + 1, &end);
-    return end > dash + 1 && (*end == '\0' || *end == ' ') ? dash : NULL;
+    return end > dash + 1 && *end == '\0' ? dash : NULL;
 }
 
 // A quartile is one person's value, with all its digits, so a long number is rounded.
@@ -108,11 +111,9 @@ static const char *rounded(char text[SHORT_TEXT_SIZE], const char *number) {
 static const char *cut_label(Arena *arena, const char *facet, const char *cut) {
     const char *value = cut + strspn(cut, "<>="), *dash = *cut == '=' ? range_dash(value) : NULL;
     char low[SHORT_TEXT_SIZE], high[SHORT_TEXT_SIZE];
-    // A risk's class and horizon may follow.
-    const char *rest = value + strcspn(value, " ");
-    const char *range = dash ? SHORT_TEXT("%s to %s%s", rounded(low, value), rounded(high, dash + 1), rest) : NULL;
+    const char *range = dash ? SHORT_TEXT("%s to %s", rounded(low, value), rounded(high, dash + 1)) : NULL;
     if (*cut != '=' && *rounded(low, value))
-        value = short_text(high, "%s%s", low, rest);
+        value = low;
     if (strcmp(facet, "horizon") == 0)
         return arena_printf(arena, "%s%s months",
                             *cut == '<'   ? "Up to "
