@@ -38,9 +38,9 @@ Status write_participants(Page *page, GivenStudies studies) {
                  "are left out, and a count beside it that would give it away is marked <i>about</i>.");
     TRY(write_described(page, &flow, 1,
                         "The flow of participants. A reversion is a milder diagnosis after one that cannot be left."));
-    return write_described(
-        page, &cohorts, 0,
-        "The cohorts for development and validation, at each person's first recorded value: mean ± SD, or n (%).");
+    return write_described(page, &cohorts, 0,
+                           "The cohorts for development and validation, at each person's first recorded value: "
+                           "mean\u00a0±\u00a0SD, or n\u00a0(%).");
 }
 
 static const char *card_text(const Stream *stream, const char *key) {

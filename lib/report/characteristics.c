@@ -165,7 +165,7 @@ static Status fill_family(Arena *arena, Characteristics family, const SubjectGro
     const char *without = NULL;
     TAKE(without, count_text(arena, *missing, 0));
     if (guard && known && (missing->value || missing->precision == COUNT_FEW))
-        TAKE(cells[0], arena_printf(arena, "%s [%s missing]", cells[0], without));
+        TAKE(cells[0], arena_printf(arena, "%s\n%s missing", cells[0], without));
     return STATUS_OK;
 }
 
