@@ -27,7 +27,7 @@ enum { FLUSH_DENORMALS = 0x9FC0 };
 static void update_piece(const Pass *pass, Piece piece, float *state, const Workspace *space, float factor) {
     const Parameter *parameter = &pass->network->parameters[piece.parameter];
     for (int r = 0; r < parameter->rows; r++)
-        adam_update(pass, state, space->gradient, factor, parameter->offset + r * parameter->width + piece.column,
+        adam_update(pass, state, space->gradient, factor, parameter, r * parameter->width + piece.column,
                     piece.columns);
     pack_piece(pass->network, piece, pass->weights, space->packed, space->transposed);
 }

@@ -107,8 +107,8 @@ static __global__ void __launch_bounds__(PATCH_THREADS) update_kernel(const Job 
         return;
     const Pass *pass = share_pass(job);
     EACH_ITEM (r, min_int(PATCH_SIDE, parameter->rows - patch.top))
-        adam_update(pass, job->state, job->gradient, job->sums->clip_factor,
-                    parameter->offset + (patch.top + r) * parameter->width + patch.left,
+        adam_update(pass, job->state, job->gradient, job->sums->clip_factor, parameter,
+                    (patch.top + r) * parameter->width + patch.left,
                     min_int(PATCH_SIDE, parameter->width - patch.left));
     tile_sync();
     transpose_patch(patch, job->weights, job->transposed);

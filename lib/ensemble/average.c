@@ -46,6 +46,8 @@ static void add_member(const Ballot *ballot, int member, Block block, const floa
                 mean[j] += weight * own[j];
             for (int k = 0; block == BLOCK_PROBABILITY && k < width; k++)
                 outputs->variance[q] += weight * own[k] * own[k];
+            for (int k = 0; block == BLOCK_RISK && k < width; k++)
+                outputs->risk_variance[(ptrdiff_t)q * width + k] += weight * own[k] * own[k];
         }
     }
 }
@@ -53,7 +55,14 @@ static void add_member(const Ballot *ballot, int member, Block block, const floa
 static Status average_block(Arena *arena, const Ballot *ballots, int count, Block block, EnsembleOutputs *outputs) {
     const View *view = &ballots->job.view;
     const Queries *queries = &ballots->job.queries;
+    bool answered = block <= BLOCK_VACUITY;
+    for (const Ballot *ballot = ballots; ballot < ballots + count; ballot++)
+        answered |= ballot->job.outputs->values[block] != NULL;
+    if (!answered)
+        return STATUS_OK;
     int width = outputs->mean.stride[block] = block_width(&ballots->forecaster->settings, view->variables, block);
+    if (block == BLOCK_RISK)
+        ALLOC(arena, outputs->risk_variance, (size_t)queries->count * (size_t)width);
     float *total = NULL;
     ALLOC(arena, total, view->subject_count);
     ALLOC(arena, outputs->mean.values[block], (size_t)queries->count * (size_t)width);
@@ -79,7 +88,8 @@ Status ensemble_predict(Arena *arena, const Ensemble *ensemble, const View *view
     ALLOC(&scratch, ballots, ensemble->count);
     ALLOC(arena, outputs->variance, queries->count);
     for (int c = 0; c < ensemble->count; c++) {
-        ballots[c] = (Ballot){&ensemble->components[c], .job = {.queries = *queries, .hardware = hardware}};
+        ballots[c] = (Ballot){&ensemble->components[c],
+                              .job = {.queries = *queries, .hardware = hardware, .interval = outputs->interval}};
         TRY(ask_component(&scratch, view, outputs, &ballots[c]));
         attending += ballots[c].job.attention ? ensemble->components[c].settings.weight : 0;
     }
@@ -94,6 +104,11 @@ Status ensemble_predict(Arena *arena, const Ensemble *ensemble, const View *view
         for (int k = 0; k < outputs->mean.stride[BLOCK_PROBABILITY]; k++)
             outputs->variance[q] -= p[k] * p[k];
         outputs->variance[q] = fmaxf(0, outputs->variance[q]);
+        for (int k = 0, width = outputs->mean.stride[BLOCK_RISK]; k < width; k++) {
+            float risk = output_row(&outputs->mean, BLOCK_RISK, q)[k],
+                  *variance = outputs->risk_variance + (ptrdiff_t)q * width;
+            variance[k] = fmaxf(0, variance[k] - risk * risk);
+        }
         for (int marker = 0; marker < outputs->mean.stride[BLOCK_MARKERS]; marker++)
             z[marker] = statistics_bound(view->statistics, marker, z[marker]);
     }

@@ -6,10 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-float calibration_threshold(const Calibration *calibration, double coverage) {
-    return calibration->thresholds[max_int(0, (int)ceil(coverage * SET_LEVELS - 1e-6) - 1)];
-}
-
 enum { SCALING_ROUNDS = 100 };
 
 // Those of every file of version 1, which does not state them.
@@ -52,18 +48,23 @@ static void fit_scaling(bool proper, const Predictions *predictions, const Queri
     }
 }
 
+static Calibration shape_of(const Ensemble *ensemble, Task task, const Variables *variables) {
+    return (Calibration){.changes = ensemble->settings->sets == SETS_BY_CHANGE ? CHANGE_COUNT : 1,
+                         .markers = ensemble->traits.intervals ? 0 : task_markers(task, variables).count,
+                         .bands = VERSION_1_BANDS};
+}
+
 Status calibration_fit(Arena *arena, const Ensemble *ensemble, const View *view, const Queries *queries,
                        const EnsembleOutputs *outputs, bool pooled, Calibration *calibration) {
     SCOPED_ARENA(scratch);
     Predictions predictions;
     TRY(predictions_form(&scratch, ensemble, NULL, view, queries, outputs, &predictions));
-    int markers = task_markers(view->task, view->variables).count;
+    *calibration = shape_of(ensemble, view->task, view->variables);
     ALLOC(arena, calibration->scaling, 1 + predictions.classes);
     ALLOC(arena, calibration->priors, predictions.classes);
-    ALLOC(arena, calibration->thresholds, SET_LEVELS);
-    ALLOC(arena, calibration->half_widths, markers * (HORIZON_BANDS + 1) * INTERVAL_LEVELS);
+    ALLOC(arena, calibration->thresholds, calibration->changes * SET_LEVELS);
+    ALLOC(arena, calibration->half_widths, calibration->markers * (HORIZON_BANDS + 1) * INTERVAL_LEVELS);
     calibration->scaling[0] = 1;
-    calibration->bands = VERSION_1_BANDS;
     ClassCounts counts = {0};
     for (int subject = 0; subject < view->subject_count; subject++)
         for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++)
@@ -73,8 +74,8 @@ Status calibration_fit(Arena *arena, const Ensemble *ensemble, const View *view,
     // Of the visits that are forecast, which are later and so worse than visits at large.
     class_priors(&counts, predictions.classes, 1, pooled, calibration->priors);
     TRY(predictions_form(&scratch, ensemble, calibration, view, queries, outputs, &predictions));
-    TRY(conformal_thresholds(view, queries, &predictions, pooled, calibration->thresholds));
-    return conformal_half_widths(view, queries, outputs, markers, pooled, calibration);
+    TRY(conformal_thresholds(view, queries, &predictions, calibration->changes, pooled, calibration->thresholds));
+    return conformal_half_widths(view, queries, outputs, calibration->markers, pooled, calibration);
 }
 
 enum { PART_COUNT = 5 };
@@ -86,12 +87,12 @@ typedef struct {
 } CalibrationTensor;
 
 static CalibrationTensor calibration_part(Task task, const Variables *variables, Calibration *calibration, int index) {
-    int classes = task_classes(task, variables).count, markers = task_markers(task, variables).count;
+    int classes = task_classes(task, variables).count;
     CalibrationTensor parts[PART_COUNT] = {
         {"scaling", SHAPE(1 + classes), &calibration->scaling},
         {"shares", SHAPE(classes), &calibration->priors},
-        {"set_limits", SHAPE(SET_LEVELS), &calibration->thresholds},
-        {"half_widths", SHAPE(markers, HORIZON_BANDS + 1, INTERVAL_LEVELS), &calibration->half_widths},
+        {"set_limits", SHAPE((int64_t)calibration->changes * SET_LEVELS), &calibration->thresholds},
+        {"half_widths", SHAPE(calibration->markers, HORIZON_BANDS + 1, INTERVAL_LEVELS), &calibration->half_widths},
         {"bands", SHAPE(2, HORIZON_BANDS), &calibration->bands}};
     return parts[index];
 }
@@ -108,15 +109,11 @@ Status calibration_write(Stream *stream, const char *group, int fold, Task task,
 }
 
 Status calibration_read(const Stream *stream, const char *group, int fold, Task task, const Variables *variables,
-                        Calibration *calibration) {
-    calibration->bands = VERSION_1_BANDS;
+                        const Ensemble *ensemble, Calibration *calibration) {
+    *calibration = shape_of(ensemble, task, variables);
     for (int i = 0; i < PART_COUNT - (stream->version == 1); i++) {
         CalibrationTensor part = calibration_part(task, variables, calibration, i);
-        const char *name = SHORT_TEXT("model.%d.%s.%s", fold, group, part.name);
-        TRY(stream_get(stream, name, TYPE_F32, part.shape, part.values));
-        for (size_t j = 0; j < tensor_bytes(stream_find(stream, name)) / sizeof(float); j++)
-            if (!(fabsf((*part.values)[j]) < 1e30F))
-                return STREAM_INVALID(stream, "%s is not finite", name);
+        TRY(stream_get_finite(stream, SHORT_TEXT("model.%d.%s.%s", fold, group, part.name), part.shape, part.values));
     }
     return STATUS_OK;
 }

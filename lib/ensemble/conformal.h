@@ -3,8 +3,14 @@
 
 #include "ensemble/predictions.h"
 
-Status conformal_thresholds(const View *view, const Queries *queries, const Predictions *predictions, bool pooled,
-                            float *thresholds);
+Change change_between(int from, int to);
+
+// For the first `changes` kinds of change.
+Status conformal_thresholds(const View *view, const Queries *queries, const Predictions *predictions, int changes,
+                            bool pooled, float *thresholds);
+// Whether a class of this probability is in the set.
+bool conformal_admits(const Calibration *calibration, Change change, double coverage, float probability);
+
 Status conformal_half_widths(const View *view, const Queries *queries, const EnsembleOutputs *outputs, int markers,
                              bool pooled, Calibration *calibration);
 

@@ -4,13 +4,31 @@
 
 enum { BAG_PARTS = 5 };
 
-static const char *UNCERTAINTY_NAMES[UNCERTAINTY_COUNT] = {"top", "vacuity", "discounted"};
+static const char *UNCERTAINTY_NAMES[UNCERTAINTY_COUNT] = {"top", "vacuity", "discounted", "familiar"};
+
+void ensemble_gather_traits(Ensemble *ensemble) {
+    Traits *all = &ensemble->traits;
+    *all = (Traits){.uncertainty = all->uncertainty, .proper = true};
+    for (const Forecaster *each = ensemble->components; each < ensemble->components + ensemble->count; each++) {
+        Traits own = each->traits;
+        all->proper &= own.proper;
+        all->leans |= own.leans;
+        all->attends |= own.attends;
+        all->risks |= own.risks;
+        all->deaths |= own.deaths;
+        all->means |= own.means;
+        all->intervals |= own.intervals;
+        all->support = all->support > 0 ? all->support : own.support;
+        all->subjects = max_int(all->subjects, own.subjects);
+        all->events = max_int(all->events, own.events);
+    }
+}
 
 Status ensemble_create(Arena *arena, const Preset *preset, const Variables *variables, Ensemble *ensemble) {
     int most = 1;
     for (int c = 0; c < preset->count; c++)
         most = max_int(most, preset->components[c].members);
-    *ensemble = (Ensemble){.count = preset->count, .bagged = most > 1, .traits.proper = true};
+    *ensemble = (Ensemble){.count = preset->count, .bagged = most > 1};
     ALLOC(arena, ensemble->components, preset->count);
     for (int c = 0; c < preset->count; c++) {
         Settings settings = preset->components[c];
@@ -19,20 +37,19 @@ Status ensemble_create(Arena *arena, const Preset *preset, const Variables *vari
             return FAIL(STATUS_USAGE, "--preset: these methods learn different targets, and cannot be averaged");
         settings.members = settings.members > 1 ? settings.members : most;
         TRY(forecaster_create(arena, &settings, variables, component));
-        if (!component->kind->fit)
+        if (!component->kind->fit || component->kind->unbagged)
             component->settings.members = 1;
-        ensemble->traits.proper &= component->traits.proper;
-        ensemble->traits.leans |= component->traits.leans;
-        ensemble->traits.attends |= component->traits.attends;
         ensemble->learns |= component->kind->fit != NULL;
     }
     ensemble->settings = &ensemble->components->settings;
     ensemble->traits.uncertainty = ensemble->components->traits.uncertainty;
+    ensemble_gather_traits(ensemble);
     return STATUS_OK;
 }
 
 // Each run of BAG_PARTS members shares one shuffle, so that between them they hold everyone out once.
 Status ensemble_draw_bags(Arena *arena, const FitData *data, bool bagged, uint64_t key, Forecaster *component) {
+    bagged &= !component->kind->unbagged;
     ALLOC(arena, component->bags, component->settings.members);
     for (int member = 0; member < component->settings.members; member++) {
         Bag *bag = &component->bags[member];
@@ -105,5 +122,6 @@ Status ensemble_read(const Stream *stream, const char *section, int fold, const 
         TRY(component->kind->read ? component->kind->read(stream, COMPONENT_KEY(section, fold, c), component)
                                   : STATUS_OK);
     }
+    ensemble_gather_traits(ensemble);
     return STATUS_OK;
 }

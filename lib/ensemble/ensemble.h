@@ -16,6 +16,9 @@ typedef struct {
 // a prediction for subjects that they hold out.
 Status ensemble_create(Arena *arena, const Preset *preset, const Variables *variables, Ensemble *ensemble);
 
+// Again, once its components are fitted.
+void ensemble_gather_traits(Ensemble *ensemble);
+
 // Shares out the subjects that have training queries. Without `bagged`, every member trains on them all.
 Status ensemble_draw_bags(Arena *arena, const FitData *data, bool bagged, uint64_t key, Forecaster *component);
 
@@ -23,9 +26,12 @@ typedef struct {
     // Given:
     bool out_of_fold; // the view is the one that was fitted on, and each member answers only those that it held out
     float *attention; // NULL, or [view's rows] zeroed: for each visit's weight at a subject's first query
+    double interval;  // as in PredictJob
     // Results:
-    Outputs mean;    // of each block, by weight, over the components that answer it; NaN where none does
+    Outputs mean;    // of each block, by weight, over the components that answer it; NaN where none does. A block after
+                     // the vacuity is NULL if none ever does
     float *variance; // [queries] the summed variance of the members' probabilities
+    float *risk_variance; // [queries, classes] between the members, if there are risks
 } EnsembleOutputs;
 
 Status ensemble_predict(Arena *arena, const Ensemble *ensemble, const View *view, const Queries *queries,

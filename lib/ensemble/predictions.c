@@ -28,12 +28,23 @@ static History read_history(const View *view, int subject, int prefix) {
 }
 
 // The chance of a worse class than the latest one. If none is known, anything but the mildest counts.
-static void outcome_probabilities(const float *stages, int classes, int label, float *outcomes) {
-    float worse = 0;
-    for (int k = max_int(label, 0) + 1; k < classes; k++)
+static void outcome_probabilities(const float *stages, const float *risk, int classes, int label, float *outcomes) {
+    float worse = risk ? risk[max_int(label, 0)] : 0;
+    for (int k = max_int(label, 0) + 1; !risk && k < classes; k++)
         worse += stages[k];
     outcomes[OUTCOME_CONVERTER] = fminf(worse, 1);
     outcomes[OUTCOME_STABLE] = 1 - outcomes[OUTCOME_CONVERTER];
+}
+
+// Nobody is in a class without having reached it, so the chances of the worse classes give way to their risks.
+static void keep_below_risks(const float *risk, int classes, float *p) {
+    float alive = fmaxf(1 - risk[classes - 1], 1e-6F), tail = 0, moved = 0;
+    for (int k = classes - 1; k >= 0; k--) {
+        tail += p[k];
+        float allowed = k ? fminf(tail, risk[k - 1] / alive) : tail;
+        p[k] = fmaxf(p[k] + (allowed - tail) - moved, 0);
+        moved = allowed - tail;
+    }
 }
 
 // Certainty is the top class's probability. It may be discounted by the lack of evidence, the ensemble variance and the
@@ -41,9 +52,17 @@ static void outcome_probabilities(const float *stages, int classes, int label, f
 static float uncertainty_of(Uncertainty formula, float top, float vacuity, float variance, History history) {
     if (formula == UNCERTAINTY_VACUITY)
         return fminf(vacuity, 1);
+    float familiarity = expf(-history.ood_score * history.ood_score / 8);
     if (formula == UNCERTAINTY_DISCOUNTED)
-        top *= (1 - vacuity * vacuity) * (1 - variance) * expf(-history.ood_score * history.ood_score / 8);
+        top *= (1 - vacuity * vacuity) * (1 - variance) * familiarity;
+    if (formula == UNCERTAINTY_FAMILIAR)
+        top *= familiarity;
     return fminf(fmaxf(1 - top, 0), 1);
+}
+
+// A horizon is a difference of two rounded months.
+static bool is_supported(const Ensemble *ensemble, float horizon) {
+    return ensemble->traits.support == 0 || horizon <= ensemble->traits.support * 1.001F;
 }
 
 void calibration_apply(const Calibration *calibration, int classes, float *probability) {
@@ -60,6 +79,8 @@ Status predictions_form(Arena *arena, const Ensemble *ensemble, const Calibratio
     ALLOC(arena, predictions->probability, (size_t)queries->count * (size_t)classes);
     ALLOC(arena, predictions->uncertainty, queries->count);
     ALLOC(arena, predictions->truth, queries->count);
+    ALLOC(arena, predictions->unchanged, queries->count);
+    ALLOC(arena, predictions->supported, queries->count);
     ALLOC(arena, predictions->informed, queries->count);
     for (int subject = 0; subject < view->subject_count; subject++) {
         History history = {0};
@@ -73,10 +94,15 @@ Status predictions_form(Arena *arena, const Ensemble *ensemble, const Calibratio
             float *p = predictions->probability + (ptrdiff_t)q * classes;
             float vacuity = *output_row(&outputs->mean, BLOCK_VACUITY, q);
             vacuity = isnan(vacuity) ? 0 : vacuity;
+            const float *risk = outputs->risk_variance ? output_row(&outputs->mean, BLOCK_RISK, q) : NULL;
             if (from_stages)
-                outcome_probabilities(output, view->variables->classes.count, history.label, p);
+                outcome_probabilities(output, risk, view->variables->classes.count, history.label, p);
             for (int k = 0; !from_stages && k < classes; k++)
                 p[k] = fminf(output[k], 1);
+            if (risk && !from_stages)
+                keep_below_risks(risk, classes, p);
+            predictions->unchanged[q] = view->task == TASK_CONVERT ? OUTCOME_STABLE : history.label;
+            predictions->supported[q] = is_supported(ensemble, query_horizon(view, subject, &queries->items[q]));
             if (calibration && ensemble->settings->calibrate)
                 calibration_apply(calibration, classes, p);
             predictions->truth[q] = isnan(output[0]) ? NO_LABEL : queries->items[q].label;
@@ -85,7 +111,7 @@ Status predictions_form(Arena *arena, const Ensemble *ensemble, const Calibratio
             for (int k = 0; !predictions->informed[q] && k < classes; k++)
                 p[k] = 1 / (float)classes;
             predictions->uncertainty[q] =
-                predictions->informed[q]
+                predictions->informed[q] && predictions->supported[q]
                     ? uncertainty_of(formula, p[top_class(p, classes)], vacuity, outputs->variance[q], history)
                     : 1;
         }

@@ -8,6 +8,8 @@ typedef struct {
     float *probability; // [queries, classes]
     float *uncertainty; // [queries]
     int32_t *truth;     // [queries] NO_LABEL if it is unknown, or no member answered
+    int32_t *unchanged; // [queries] the class if nothing changed, or NO_LABEL
+    bool *supported;    // [queries] false past the horizon of support
     bool *informed;     // [queries] false where there is no evidence, and the probabilities are uniform
 } Predictions;
 

@@ -7,7 +7,7 @@
 Dimensions network_dimensions(const Settings *settings, const Variables *variables) {
     int features = settings->method == METHOD_DIRECT ? feature_count(variables) : filled_width(variables);
     return (Dimensions){block_width(settings, variables, BLOCK_PROBABILITY),
-                        block_width(settings, variables, BLOCK_MARKERS), features};
+                        block_width(settings, variables, BLOCK_MARKERS), features, 0};
 }
 
 typedef struct {
@@ -112,12 +112,6 @@ static void encode_subject(const Encoder *e, int subject) {
     data->first_anchor[subject + 1] = anchors;
 }
 
-static Status allocate_droppable(Arena *arena, Droppable *droppable, int width) {
-    ALLOC(arena, droppable->group, width);
-    ALLOC(arena, droppable->risk, width);
-    return STATUS_OK;
-}
-
 static Status allocate(Arena *arena, const Encoder *e) {
     Sequences *data = e->data;
     int subjects = data->subject_count, queries = e->queries->count;
@@ -143,8 +137,8 @@ static Status allocate(Arena *arena, const Encoder *e) {
     ALLOC(arena, data->targets, data->target_count * e->width);
     if (e->settings->method == METHOD_DIRECT)
         ALLOC(arena, data->features, (ptrdiff_t)data->row_count * padded(data->size.features));
-    TRY(allocate_droppable(arena, &data->droppable_features, padded(data->size.features)));
-    return allocate_droppable(arena, &data->droppable_filled, (int)e->width);
+    TRY(droppable_allocate(arena, &data->droppable_features, padded(data->size.features)));
+    return droppable_allocate(arena, &data->droppable_filled, (int)e->width);
 }
 
 Status encode_sequences(Arena *arena, const View *view, const Settings *settings, const Queries *queries,

@@ -1,5 +1,7 @@
 #include "forecaster/features.h"
 
+#include "history/trace.h"
+
 #include <math.h>
 
 // A row is the class probabilities, these, each marker's features, each covariate's, then the visit's times.
@@ -23,11 +25,6 @@ static int first_feature(const Variables *variables, int column) {
 
 int feature_count(const Variables *variables) {
     return first_feature(variables, column_count(variables)) + TIME_FEATURES;
-}
-
-// Keeps outliers from dominating.
-static float squash(float z) {
-    return copysignf(2 * logf(1 + fabsf(z) / 2), z);
 }
 
 static float *features_at(const Sequences *data, int row) {
@@ -94,18 +91,11 @@ void features_of_subject(const View *view, const Settings *settings, int subject
                                                                                          first + rows, column, data);
 }
 
-static void mark_group(Droppable droppable, int first, int end, int group, float risk) {
-    for (int i = first; i < end; i++) {
-        droppable.group[i] = (uint32_t)group;
-        droppable.risk[i] = risk;
-    }
-}
-
 void features_droppable(const Variables *variables, Sequences *data) {
-    mark_group(data->droppable_features, 0, first_feature(variables, 0), column_count(variables), DIAGNOSIS_RISK);
+    droppable_mark(data->droppable_features, 0, first_feature(variables, 0), column_count(variables), DIAGNOSIS_RISK);
     for (int column = 0; column < column_count(variables); column++)
-        mark_group(data->droppable_features, first_feature(variables, column), first_feature(variables, column + 1),
-                   column, 1);
+        droppable_mark(data->droppable_features, first_feature(variables, column), first_feature(variables, column + 1),
+                       column, 1);
     for (int marker = 0, input = data->size.classes; marker < data->size.markers; marker++, input++)
-        mark_group(data->droppable_filled, input, input + 1, marker, 1);
+        droppable_mark(data->droppable_filled, input, input + 1, marker, 1);
 }

@@ -34,6 +34,8 @@ static const ForecasterKind *const KINDS[] = {
     [METHOD_DIRECT] = &DIRECT_KIND,
     [METHOD_SVM] = &SVM_KIND,
     [METHOD_CONSTANT] = &(const ForecasterKind){.predict = constant_predict},
+    [METHOD_MULTISTATE] = &MULTISTATE_KIND,
+    [METHOD_REGRESSION] = &REGRESSION_KIND,
 };
 
 Status forecaster_create(Arena *arena, const Settings *settings, const Variables *variables, Forecaster *forecaster) {
@@ -46,10 +48,9 @@ Status forecaster_create(Arena *arena, const Settings *settings, const Variables
 
 int block_width(const Settings *settings, const Variables *variables, Block block) {
     bool outcome = settings->targets == TARGETS_OUTCOME;
-    const int widths[BLOCK_COUNT] = {[BLOCK_PROBABILITY] = outcome ? OUTCOME_COUNT : variables->classes.count,
-                                     [BLOCK_MARKERS] = outcome ? 0 : variables->markers.count,
-                                     [BLOCK_VACUITY] = 1};
-    return widths[block];
+    if (block == BLOCK_PROBABILITY || block == BLOCK_RISK)
+        return outcome ? OUTCOME_COUNT : variables->classes.count;
+    return block == BLOCK_VACUITY ? 1 : outcome ? 0 : variables->markers.count;
 }
 
 bool forecaster_reads(const Forecaster *forecaster, FillMethod method) {
@@ -59,7 +60,7 @@ bool forecaster_reads(const Forecaster *forecaster, FillMethod method) {
 
 Status forecaster_view(Arena *arena, const Forecaster *forecaster, const View *given, View *view) {
     *view = *given;
-    if (forecaster_reads(forecaster, given->filling))
+    if (forecaster->traits.observed_only || forecaster_reads(forecaster, given->filling))
         return STATUS_OK;
     ALLOC(arena, view->filled, (size_t)view->row_count * (size_t)filled_width(view->variables));
     copy_observed(view);

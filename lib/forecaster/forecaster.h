@@ -5,7 +5,16 @@
 #include "forecaster/queries.h"
 
 // What may be said of a query. A new block is a name here and a width in block_width.
-typedef enum { BLOCK_PROBABILITY, BLOCK_MARKERS, BLOCK_VACUITY, BLOCK_COUNT } Block;
+typedef enum {
+    BLOCK_PROBABILITY,
+    BLOCK_MARKERS,
+    BLOCK_VACUITY,
+    BLOCK_RISK,  // of reaching each class but the mildest, then of death or 0
+    BLOCK_MEAN,  // of each marker
+    BLOCK_BELOW, // how far each marker's interval reaches below its estimate
+    BLOCK_ABOVE,
+    BLOCK_COUNT
+} Block;
 
 // Each block is [queries, its width], with rows `stride` apart; NULL if it is not answered.
 typedef struct {
@@ -28,8 +37,14 @@ typedef struct {
     Subjects training, validation;
 } Bag;
 
-// 1 - max p; the Dirichlet's vacuity; or 1 - max p with p discounted, as taern-models(7) describes.
-typedef enum { UNCERTAINTY_TOP, UNCERTAINTY_VACUITY, UNCERTAINTY_DISCOUNTED, UNCERTAINTY_COUNT } Uncertainty;
+// 1 - max p; the Dirichlet's vacuity; or 1 - max p with p discounted by three terms, or by familiarity alone.
+typedef enum {
+    UNCERTAINTY_TOP,
+    UNCERTAINTY_VACUITY,
+    UNCERTAINTY_DISCOUNTED,
+    UNCERTAINTY_FAMILIAR,
+    UNCERTAINTY_COUNT
+} Uncertainty;
 
 // All that other code may know of a forecaster.
 typedef struct {
@@ -40,8 +55,12 @@ typedef struct {
     bool reads_imputed; // else it gets observed values, carried forward
     bool looks_ahead;   // it uses whole histories alone, so it may read cells that were filled from later visits
     bool risks, deaths; // it gives the risk of reaching each class; and that of death
+    bool observed_only; // it never looks at filled inputs
     bool means;         // it gives the markers' means
+    bool intervals;     // and their intervals
     float support;      // the longest horizon that its training data supports, in months; 0 for no limit
+    int subjects;       // that it learnt from, or 0 if it does not say
+    int events;         // of those, how many got worse; 0 for fewer than ten
 } Traits;
 
 // `settings.members` members of one kind.
@@ -74,6 +93,7 @@ typedef struct {
     View view;
     Queries queries;
     Hardware hardware;
+    double interval;    // the coverage of markers' intervals, or 0 if no marker is wanted
     Subjects *subjects; // [members] whom each answers; they all have queries
     Outputs *outputs;   // [members] zeroed, to be set: a row for each query of those subjects in turn
     float *attention;   // NULL, or [view's rows] zeroed: for the members' mean weight at a subject's first query
@@ -81,7 +101,7 @@ typedef struct {
 
 // A kind that learns nothing has only `predict`.
 typedef struct ForecasterKind {
-    // Sets the traits and the state's shape.
+    // Sets the traits and the state's shape, as far as they do not rest on the data.
     Status (*create)(Arena *arena, const Variables *variables, Forecaster *forecaster);
     Status (*training_queries)(Arena *arena, const View *view, const Settings *settings, Queries *queries);
     // The jobs' settings encode a view alike.
@@ -91,9 +111,10 @@ typedef struct ForecasterKind {
     Status (*write)(Stream *stream, const char *prefix, const Forecaster *forecaster);
     Status (*read)(const Stream *stream, const char *prefix, Forecaster *forecaster);
     bool any_targets; // it can also learn the next visit, or the converter task's outcome
+    bool unbagged;    // it has one member, which holds out subjects by itself
 } ForecasterKind;
 
-extern const ForecasterKind AUTOREGRESSIVE_KIND, DIRECT_KIND, SVM_KIND;
+extern const ForecasterKind AUTOREGRESSIVE_KIND, DIRECT_KIND, SVM_KIND, MULTISTATE_KIND, REGRESSION_KIND;
 
 Status forecaster_create(Arena *arena, const Settings *settings, const Variables *variables, Forecaster *forecaster);
 int block_width(const Settings *settings, const Variables *variables, Block block);

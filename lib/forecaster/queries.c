@@ -12,6 +12,7 @@ typedef struct {
     const Settings *settings;
     const float *horizons;
     int months;
+    bool (*chooses)(const View *, int);
     Query *items; // NULL while counting
     int64_t count;
 } Asker;
@@ -88,6 +89,11 @@ static void ask_horizons(Asker *asker, int subject) {
         add(asker, (Query){prefix, -1, NO_LABEL, last + asker->horizons[(ptrdiff_t)subject * asker->months + i], 1});
 }
 
+static void ask_chosen(Asker *asker, int subject) {
+    if (!asker->chooses || asker->chooses(asker->view, subject))
+        add(asker, (Query){1, -1, NO_LABEL, 0, 1});
+}
+
 static Status collect(Arena *arena, Asker asker, Ask *ask, Queries *queries) {
     int subjects = asker.view->subject_count;
     for (int subject = 0; subject < subjects; subject++)
@@ -127,4 +133,18 @@ Status queries_of_task(Arena *arena, const View *view, Queries *queries) {
 
 Status queries_at_horizons(Arena *arena, const View *view, const float *horizons, int months, Queries *queries) {
     return collect(arena, (Asker){.view = view, .horizons = horizons, .months = months}, ask_horizons, queries);
+}
+
+Status queries_of_chosen(Arena *arena, const View *view, bool (*chooses)(const View *, int), Queries *queries) {
+    return collect(arena, (Asker){.view = view, .chooses = chooses}, ask_chosen, queries);
+}
+
+Status queries_prefixes(Arena *arena, const Queries *queries, int subjects, Prefixes *prefixes) {
+    ALLOC(arena, prefixes->first, subjects + 1);
+    ALLOC(arena, prefixes->rows, queries->count);
+    for (int subject = 0, count = 0; subject < subjects; prefixes->first[++subject] = count)
+        for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++)
+            if (query_starts_prefix(queries, subject, q))
+                prefixes->rows[count++] = queries->items[q].prefix;
+    return STATUS_OK;
 }

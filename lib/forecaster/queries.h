@@ -1,8 +1,7 @@
 // What is asked of a view's subjects: from this many of their visits, how will they be at this month?
 #pragma once
 
-#include "network/settings.h"
-#include "study/view.h"
+#include "history/summary.h"
 
 typedef struct {
     int32_t prefix; // rows of history
@@ -31,6 +30,12 @@ Status queries_of_task(Arena *arena, const View *view, Queries *queries);
 
 // From the cut, `months` horizons for each subject, as [subjects, months].
 Status queries_at_horizons(Arena *arena, const View *view, const float *horizons, int months, Queries *queries);
+
+// For a kind that finds its own examples: one query stands for each subject that it chooses, or with NULL for everyone.
+Status queries_of_chosen(Arena *arena, const View *view, bool (*chooses)(const View *, int), Queries *queries);
+
+// The prefixes that they ask from.
+Status queries_prefixes(Arena *arena, const Queries *queries, int subjects, Prefixes *prefixes);
 
 static inline int queries_of_subject(const Queries *queries, int subject) {
     return queries->first[subject + 1] - queries->first[subject];

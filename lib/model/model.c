@@ -41,7 +41,8 @@ Status model_read(const Stream *stream, int fold, Model *model) {
     TRY(ensemble_read(stream, "model", fold, &model->variables, &model->ensemble));
     if (model->ensemble.settings->targets == TARGETS_OUTCOME && model->task.task != TASK_CONVERT)
         return STREAM_INVALID(stream, "its model is for another task");
-    return calibration_read(stream, CALIBRATION_IN_USE, fold, model->task.task, &model->variables, &model->calibration);
+    return calibration_read(stream, CALIBRATION_IN_USE, fold, model->task.task, &model->variables, &model->ensemble,
+                            &model->calibration);
 }
 
 Status model_load(Arena *arena, const char *path, Model *model) {
@@ -77,7 +78,7 @@ static Status protect_subjects(Stream *stream, int fold, Model *model) {
         }
     if (stream_find(stream, SHORT_TEXT("model.%d." CALIBRATION_FOR_FILE ".shares", fold)))
         return calibration_read(stream, CALIBRATION_FOR_FILE, fold, model->task.task, &model->variables,
-                                &model->calibration);
+                                &model->ensemble, &model->calibration);
     if (model->ensemble.settings->scaling == SCALING_PLAIN)
         note("an older version trained this model, and its calibration holds single subjects' errors; train it again "
              "before you share it");

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/portable.h"
-#include "network/settings.h"
+#include "network/multistate/space.h"
 
 #include <stdint.h>
 
@@ -31,6 +31,7 @@ typedef struct {
     int offset;                // into the weights, and into their packed copy
     int transposed_offset;     // into the packed transposes; ABSENT when no gradient flows to the input
     float centre, spread;      // weights start uniform in centre +- spread
+    float relief;              // the share of the coupled decay that it is spared
     Buffer input, delta;
 } Parameter;
 
@@ -66,8 +67,16 @@ typedef struct {
     Buffer feedback_hidden, feedback_output, guess; // the grid's own filling
 } Head;
 
+// All its buffers are PER_ANCHOR. The origin is a constant, then the last diagnosis.
+typedef struct {
+    Buffer features, origin, hidden, scores, shapes, knots;
+    Buffer hidden_delta, score_deltas, shape_deltas, knot_deltas;
+    int to_hidden, hidden_bias, to_scores, hidden_to_scores, score_bias, to_shapes;
+} Multistate;
+
 typedef struct {
     int classes, markers, features;
+    int curves; // of a multi-state network
 } Dimensions;
 
 typedef struct {
@@ -78,6 +87,7 @@ typedef struct {
     Layer layers[MAX_LAYERS];
     Attention attention;
     Head head;
+    Multistate multistate;
     Parameter parameters[MAX_PARAMETERS];
     int parameter_count, weight_count, transposed_count;
     int domain_width[DOMAIN_COUNT];
@@ -87,9 +97,9 @@ PORTABLE int padded(int width) {
     return divide_up(width, PADDING) * PADDING;
 }
 
-// A forecast is the class probabilities, the markers and the uncertainty.
+// A forecast is the class probabilities, the markers and the uncertainty; or the curves, and the classes at the start.
 PORTABLE int output_width(Dimensions size) {
-    return size.classes + size.markers + 1;
+    return size.classes + (size.curves ? size.curves * BANDS : size.markers + 1);
 }
 
 // Where value `index` of an unpadded, row-major parameter lies among the weights.

@@ -9,7 +9,8 @@ static const char VERSION_1[] =
     "focal-gamma=3 focal-alpha=0.9 smoothing=0.05 input-dropout=0.1 state-dropout=0.2 attention-dropout=0.5 "
     "head-dropout=0 sparse-share=0 rate=1e-3 decay=1e-4 decoupled=off clip=0 average=0 batch=64 epochs=300 "
     "patience=0 validate-every=10 select=gains members=1 calibrate=off cost=1 scaling=plain "
-    "features=1 diagnosis-scale=6 value-scale=0.7 extreme-scale=0.5 filled-scale=0.5 covariate-scale=0.6 weight=1";
+    "features=1 diagnosis-scale=6 value-scale=0.7 extreme-scale=0.5 filled-scale=0.5 covariate-scale=0.6 weight=1 "
+    "stages=chain path-weight=0.5 epoch-steps=0 sets=pooled risk-spread=0 risk-floor=0";
 
 // The changes apply to each component of the base, or without a base to VERSION_1.
 typedef struct {
@@ -17,7 +18,15 @@ typedef struct {
 } PresetRow;
 
 static const PresetRow PRESETS[] = {
-    {"default", "paper",
+    {"default", "chain+ordinal+regression", ""},
+    {"chain", "paper",
+     "method=multistate attention=off hidden=32 loss=log loss-weight=1 marker-weight=0 head-dropout=0.4 "
+     "sparse-share=0.15 "
+     "rate=0.02 decay=0 prior=3 average=0.93 batch=16 epoch-steps=24 epochs=60 patience=5 validate-every=1 select=loss "
+     "members=5 scaling=robust sets=change risk-spread=3 risk-floor=0.03"},
+    {"ordinal", "chain", "stages=ordinal"},
+    {"regression", "paper", "method=regression scaling=robust"},
+    {"direct", "paper",
      "method=visit hidden=16 head=64 blank-start=on direct=on candidate-bias=0 loss=log loss-weight=1 "
      "attention-dropout=0 "
      "head-dropout=0.2 sparse-share=0.25 rate=7e-3 decay=0 prior=4 marker-weight=2 average=0.95 epochs=150 patience=15 "
@@ -33,11 +42,11 @@ static const PresetRow PRESETS[] = {
     {"lss", "minimalrnn", "cell=lss layers=1"},
     {"svm", "paper", "method=svm calibrate=on"},
     {"constant", "paper", "method=constant"},
-    {"focal", "default",
+    {"focal", "direct",
      "targets=outcome hidden=64 head=128 direct=off blank-start=off loss=focal marker-weight=0 sparse-share=0 "
      "rate=1e-3 "
      "decay=1e-4 prior=0 clip=1 average=0 batch=16 epochs=100 patience=0 select=auc members=1"},
-    {FILLER_PRESET, "default", "targets=next attention=off marker-weight=5 select=loss members=1 calibrate=off"},
+    {FILLER_PRESET, "direct", "targets=next attention=off marker-weight=5 select=loss members=1 calibrate=off"},
 };
 
 const char *preset_names(Arena *arena) {

@@ -6,7 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { GRID = 1 << METHOD_AUTOREGRESSIVE, VISIT = 1 << METHOD_DIRECT, SVM = 1 << METHOD_SVM, NETWORKS = GRID | VISIT };
+enum {
+    GRID = 1 << METHOD_AUTOREGRESSIVE,
+    VISIT = 1 << METHOD_DIRECT,
+    SVM = 1 << METHOD_SVM,
+    RECURRENT = GRID | VISIT,
+    MULTISTATE = 1 << METHOD_MULTISTATE,
+    NETWORKS = RECURRENT | MULTISTATE
+};
 
 #define INTEGER(field, least, most) offsetof(Settings, field), SETTING_INTEGER, "N", least, most
 #define NUMBER(field, least, most) offsetof(Settings, field), SETTING_NUMBER, "X", least, most
@@ -14,31 +21,31 @@ enum { GRID = 1 << METHOD_AUTOREGRESSIVE, VISIT = 1 << METHOD_DIRECT, SVM = 1 <<
 #define BAR_AND_NAME(name) "|" #name
 
 const Setting SETTINGS[] = {
-    {"method", CHOICE(method, "grid|visit|svm|constant"), 0, "chosen by the preset"},
+    {"method", CHOICE(method, "grid|visit|svm|constant|multistate|regression"), 0, "chosen by the preset"},
     {"targets", CHOICE(targets, "later|next|outcome"), 0, "chosen by the preset"},
-    {"cell", CHOICE(cell, &CELLS(BAR_AND_NAME)[1]), NETWORKS, "the recurrent cell"},
-    {"layers", INTEGER(layers, 1, MAX_LAYERS), NETWORKS, "cells stacked"},
-    {"hidden", INTEGER(hidden, 1, 2048), NETWORKS, "units in a cell"},
-    {"attention", CHOICE(attention, "off|on"), NETWORKS, "attend over the states so far"},
-    {"head", INTEGER(head, 0, 2048), NETWORKS, "units in the head; 0 makes it linear"},
+    {"cell", CHOICE(cell, &CELLS(BAR_AND_NAME)[1]), RECURRENT, "the recurrent cell"},
+    {"layers", INTEGER(layers, 1, MAX_LAYERS), RECURRENT, "cells stacked"},
+    {"hidden", INTEGER(hidden, 1, 2048), NETWORKS, "units in a cell, or in the hidden layer"},
+    {"attention", CHOICE(attention, "off|on"), RECURRENT, "attend over the states so far"},
+    {"head", INTEGER(head, 0, 2048), RECURRENT, "units in the head; 0 makes it linear"},
     {"direct", CHOICE(direct, "off|on"), VISIT, "a linear path beside the head"},
     {"step", NUMBER(step, 0.25, 120), GRID, "months in a step of the grid"},
-    {"candidate-bias", NUMBER(candidate_bias, -10, 10), NETWORKS, "FastGRNN's first b_h"},
-    {"blank-start", CHOICE(blank_start, "off|on"), NETWORKS, "start the output weights at zero"},
-    {"loss", CHOICE(loss, &LOSSES(BAR_AND_NAME)[1]), NETWORKS, "the diagnosis head and its loss"},
-    {"avuc", CHOICE(avuc, "sample|counts|off"), NETWORKS, "the evidential loss's AvUC term"},
-    {"avuc-start", NUMBER(avuc_start, 1e-6, 1), NETWORKS, "where AvUC's annealed weight starts"},
-    {"kl-epochs", INTEGER(kl_epochs, 1, 1e6), NETWORKS, "epochs until the KL term has full weight"},
-    {"loss-weight", NUMBER(loss_weight, 0, 1e6), NETWORKS, "weight of the diagnosis loss"},
-    {"marker-weight", NUMBER(marker_weight, 0, 1e6), NETWORKS, "weight of the marker error"},
-    {"focal-gamma", NUMBER(focal_gamma, 0, 10), NETWORKS, "the focal loss's exponent"},
-    {"focal-alpha", NUMBER(focal_alpha, 0, 1), NETWORKS, "the focal loss's weight for the last class"},
-    {"smoothing", NUMBER(smoothing, 0, 0.99), NETWORKS, "the focal loss's label smoothing"},
-    {"input-dropout", NUMBER(input_dropout, 0, 0.99), NETWORKS, "share of the cell's inputs dropped"},
-    {"state-dropout", NUMBER(state_dropout, 0, 0.99), NETWORKS, "share of the state dropped"},
-    {"attention-dropout", NUMBER(attention_dropout, 0, 0.99), NETWORKS, "share of attention weights dropped"},
+    {"candidate-bias", NUMBER(candidate_bias, -10, 10), RECURRENT, "FastGRNN's first b_h"},
+    {"blank-start", CHOICE(blank_start, "off|on"), RECURRENT, "start the output weights at zero"},
+    {"loss", CHOICE(loss, &LOSSES(BAR_AND_NAME)[1]), RECURRENT, "the diagnosis head and its loss"},
+    {"avuc", CHOICE(avuc, "sample|counts|off"), RECURRENT, "the evidential loss's AvUC term"},
+    {"avuc-start", NUMBER(avuc_start, 1e-6, 1), RECURRENT, "where AvUC's annealed weight starts"},
+    {"kl-epochs", INTEGER(kl_epochs, 1, 1e6), RECURRENT, "epochs until the KL term has full weight"},
+    {"loss-weight", NUMBER(loss_weight, 0, 1e6), RECURRENT, "weight of the diagnosis loss"},
+    {"marker-weight", NUMBER(marker_weight, 0, 1e6), RECURRENT, "weight of the marker error"},
+    {"focal-gamma", NUMBER(focal_gamma, 0, 10), RECURRENT, "the focal loss's exponent"},
+    {"focal-alpha", NUMBER(focal_alpha, 0, 1), RECURRENT, "the focal loss's weight for the last class"},
+    {"smoothing", NUMBER(smoothing, 0, 0.99), RECURRENT, "the focal loss's label smoothing"},
+    {"input-dropout", NUMBER(input_dropout, 0, 0.99), RECURRENT, "share of the cell's inputs dropped"},
+    {"state-dropout", NUMBER(state_dropout, 0, 0.99), RECURRENT, "share of the state dropped"},
+    {"attention-dropout", NUMBER(attention_dropout, 0, 0.99), RECURRENT, "share of attention weights dropped"},
     {"head-dropout", NUMBER(head_dropout, 0, 0.99), NETWORKS, "share of the head's units dropped"},
-    {"sparse-share", NUMBER(sparse_share, 0, 1), VISIT, "share of subjects shown without some columns"},
+    {"sparse-share", NUMBER(sparse_share, 0, 1), VISIT | MULTISTATE, "share of subjects shown without some columns"},
     {"rate", NUMBER(rate, 0, 1e30), NETWORKS, "Adam's learning rate"},
     {"decay", NUMBER(decay, 0, 1e3), NETWORKS, "weight decay"},
     {"prior", NUMBER(prior, 0, 1e6), NETWORKS, "coupled decay, divided by the number of subjects"},
@@ -49,9 +56,9 @@ const Setting SETTINGS[] = {
     {"epochs", INTEGER(epochs, 1, 1e5), NETWORKS, "most epochs"},
     {"patience", INTEGER(patience, 0, 1e5), NETWORKS, "epochs without gain before stopping; 0 never stops"},
     {"validate-every", INTEGER(validate_every, 1, 1e5), NETWORKS, "epochs between validations"},
-    {"select", CHOICE(select, "log-loss|loss|gains|auc"), NETWORKS, "which epoch's weights are kept"},
+    {"select", CHOICE(select, "log-loss|loss|gains|auc"), RECURRENT, "which epoch's weights are kept"},
     {"members", INTEGER(members, 1, MAX_MEMBERS), NETWORKS, "networks in the ensemble"},
-    {"calibrate", CHOICE(calibrate, "off|on"), NETWORKS | SVM, "recalibrate probabilities on held-out subjects"},
+    {"calibrate", CHOICE(calibrate, "off|on"), RECURRENT | SVM, "recalibrate probabilities on held-out subjects"},
     {"cost", NUMBER(cost, 1e-6, 1e6), SVM, "the SVM's C"},
     {"scaling", CHOICE(scaling, "plain|robust"), 0, "chosen by the preset"},
     {"features", INTEGER(features, 1, 1), 0, "the version of forecaster/features.c"},
@@ -61,6 +68,13 @@ const Setting SETTINGS[] = {
     {"filled-scale", NUMBER(filled_scale, 0, 1e3), 0, "of the flag that it was imputed"},
     {"covariate-scale", NUMBER(covariate_scale, 0, 1e3), 0, "of a covariate's value"},
     {"weight", NUMBER(weight, 1e-6, 1e6), 0, "of this component in its ensemble"},
+    {"stages", CHOICE(stages, "chain|ordinal"), MULTISTATE, "the head that gives the classes at visits"},
+    {"path-weight", NUMBER(path_weight, 1e-3, 1e3), MULTISTATE, "weight of the likelihood of onsets and deaths"},
+    {"epoch-steps", INTEGER(epoch_steps, 0, 1e6), MULTISTATE,
+     "larger cohorts raise the batch to keep to this; 0 never does"},
+    {"sets", CHOICE(sets, "pooled|change"), 0, "one conformal threshold, or one for each kind of change"},
+    {"risk-spread", NUMBER(risk_spread, 0, 1e3), 0, "of the members' variance, in a risk's interval"},
+    {"risk-floor", NUMBER(risk_floor, 0, 1e3), 0, "the variance of a risk's logit that members do not show"},
 };
 const int SETTING_COUNT = COUNT_OF(SETTINGS);
 

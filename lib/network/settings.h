@@ -14,7 +14,9 @@
 enum { CELLS(CELL_CONSTANT) CELL_COUNT };
 enum { LOSSES(LOSS_CONSTANT) LOSS_COUNT };
 
-enum { METHOD_AUTOREGRESSIVE, METHOD_DIRECT, METHOD_SVM, METHOD_CONSTANT };
+enum { METHOD_AUTOREGRESSIVE, METHOD_DIRECT, METHOD_SVM, METHOD_CONSTANT, METHOD_MULTISTATE, METHOD_REGRESSION };
+enum { STAGES_CHAIN, STAGES_ORDINAL };
+enum { SETS_POOLED, SETS_BY_CHANGE };
 enum { AVUC_SAMPLE, AVUC_COUNTS, AVUC_OFF };
 enum { SELECT_LOG_LOSS, SELECT_LOSS, SELECT_GAINS, SELECT_AUC };
 enum { TARGETS_LATER, TARGETS_NEXT, TARGETS_OUTCOME };
@@ -34,6 +36,8 @@ typedef struct {
     int features;
     float diagnosis_scale, value_scale, extreme_scale, filled_scale, covariate_scale;
     float weight;
+    int stages, epoch_steps, sets;
+    float path_weight, risk_spread, risk_floor;
 } Settings;
 
 // The components of an ensemble.

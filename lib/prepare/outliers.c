@@ -1,7 +1,7 @@
 #include "prepare/outliers.h"
 
 #include "base/portable.h"
-#include "study/disclosure.h"
+#include "study/quantiles.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,11 +12,6 @@ typedef struct {
     float *values; // rising; an even sample if there are many
     int count, cells, subjects;
 } ColumnSample;
-
-static int compare_floats(const void *a, const void *b) {
-    float x = *(const float *)a, y = *(const float *)b;
-    return (x > y) - (x < y);
-}
 
 static ColumnSample sample_outside(const View *view, Bulk span, float *buffer) {
     ColumnSample sample = {.values = buffer};
@@ -32,7 +27,7 @@ static ColumnSample sample_outside(const View *view, Bulk span, float *buffer) {
     sample.count = min_int(sample.cells, SAMPLE_SIZE);
     for (int64_t i = 0; i < sample.count; i++)
         buffer[i] = buffer[i * sample.cells / sample.count];
-    qsort(buffer, (size_t)sample.count, sizeof *buffer, compare_floats);
+    sort_floats(buffer, sample.count);
     return sample;
 }
 

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/validate.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -121,6 +122,23 @@ Status stream_get(const Stream *stream, const char *name, TensorType type, Shape
     if (!matches)
         return STREAM_INVALID(stream, "tensor %s has the wrong type or shape", name);
     memcpy(data, &tensor->data, sizeof tensor->data);
+    return STATUS_OK;
+}
+
+Status stream_get_finite(const Stream *stream, const char *name, Shape shape, void *data) {
+    TRY(stream_get(stream, name, TYPE_F32, shape, data));
+    const Tensor *tensor = stream_find(stream, name);
+    for (size_t i = 0, count = tensor_bytes(tensor) / sizeof(float); i < count; i++)
+        if (!(fabsf(((const float *)tensor->data)[i]) <= 1e30F))
+            return STREAM_INVALID(stream, "%s is not finite", name);
+    return STATUS_OK;
+}
+
+Status stream_get_places(const Stream *stream, const char *name, Shape shape, int least, int end, int32_t **data) {
+    TRY(stream_get(stream, name, TYPE_I32, shape, data));
+    for (size_t i = 0, count = tensor_bytes(stream_find(stream, name)) / sizeof **data; i < count; i++)
+        if ((*data)[i] < least || (*data)[i] >= end)
+            return STREAM_INVALID(stream, "%s points outside its table", name);
     return STATUS_OK;
 }
 

@@ -51,6 +51,10 @@ const Tensor *stream_find(const Stream *stream, const char *name);
 // Sets the pointer at `data` to a tensor of this type and shape, or refuses the stream. Every size fits an int.
 Status stream_get(const Stream *stream, const char *name, TensorType type, Shape shape, void *data);
 
+// The same, for floats that must be finite, and for integers from `least` to before `end`.
+Status stream_get_finite(const Stream *stream, const char *name, Shape shape, void *data);
+Status stream_get_places(const Stream *stream, const char *name, Shape shape, int least, int end, int32_t **data);
+
 // The size of a tensor's first axis, or 0 if there is no such tensor.
 int stream_length(const Stream *stream, const char *name);
 

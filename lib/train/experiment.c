@@ -122,6 +122,8 @@ static Status identify(Arena *arena, const Study *study, const Experiment *exper
     TRY(stream_create(&scratch, digest, &summary));
     summary->version = 1;
     TRY(stream_set_number(summary, "seed", (double)experiment->seed));
+    if (fittings->ensemble.traits.risks)
+        TRY(stream_set_number(summary, "irreversible", study->cohort.variables.irreversible));
     for (const Fitting *fitting = fittings; fitting < fittings + count; fitting++)
         for (int c = 0; c < fitting->ensemble.count; c++)
             TRY(summarise_settings(&fitting->ensemble.components[c].settings,

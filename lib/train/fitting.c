@@ -77,8 +77,10 @@ Status fit_all(Arena *arena, const Study *study, Fitting *fittings, int count, H
         TRY(start_runs(arena, fitting));
     }
     TRY(train_all(runs, started, hardware, callback));
-    for (Fitting *fitting = fittings; fitting < end; fitting++)
+    for (Fitting *fitting = fittings; fitting < end; fitting++) {
+        ensemble_gather_traits(&fitting->ensemble);
         for (int i = 0; i < fitting->run_count; i++)
             fitting->diverged |= run_state(&fitting->runs[i]) == RUN_DIVERGED;
+    }
     return STATUS_OK;
 }

@@ -1,4 +1,4 @@
-// The optimiser's step, by one item's lanes, on a padded run of weights.
+// The optimiser's step, by one item's lanes, on a padded run of a parameter's weights.
 #pragma once
 
 #include "network/pass/pass.h"
@@ -17,12 +17,14 @@ PASS float clip_factor(const Network *network, const float *gradient) {
     return fminf(1, network->settings.clip / (sqrtf(squared_norm(gradient, network->weight_count)) + 1e-6F));
 }
 
-PASS void adam_update(const Pass *pass, float *state, const float *gradient, float factor, int first, int count) {
+PASS void adam_update(const Pass *pass, float *state, const float *gradient, float factor, const Parameter *parameter,
+                      int first, int count) {
     const Settings *settings = &pass->network->settings;
+    first += parameter->offset;
     ptrdiff_t size = pass->network->weight_count;
     float *weights = state + STATE_WEIGHTS * size + first, *averages = state + STATE_AVERAGE * size + first;
     float *firsts = state + STATE_FIRST_MOMENT * size + first, *seconds = state + STATE_SECOND_MOMENT * size + first;
-    float coupled = pass->batch.coupled_decay;
+    float coupled = pass->batch.coupled_decay * (1 - parameter->relief);
     float shrink = settings->decoupled ? 1 - settings->rate * settings->decay : 1;
     float step_size = pass->batch.step_size, second_scale = pass->batch.second_moment_scale, memory = settings->average;
     EACH_LANE (j, count) {

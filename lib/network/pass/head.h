@@ -1,34 +1,13 @@
 // The head, from the anchors' summaries to each query's outputs and back. It runs after unrolling, on queries only.
 #pragma once
 
+#include "network/pass/multistate.h"
 #include "network/pass/objective.h"
 #include "network/pass/span.h"
 
 PASS Span query_span(const Pass *pass, Partition partition) {
     Costs queries_alone = {0, 0, 1};
     return span_of(pass, partition, queries_alone);
-}
-
-PASS Rows span_rows(const Pass *pass, Span span, Buffer buffer) {
-    Rows rows = {slot_row(pass, buffer, span.first, 0), NULL, buffer.width, neighbours_tile(0, 0)};
-    return rows;
-}
-
-PASS int span_count(const Pass *pass, Span span, Domain domain) {
-    return first_row(pass, domain, span.first + span.count) - first_row(pass, domain, span.first);
-}
-
-PASS void span_project(const Pass *pass, Span span, int id, Buffer out, bool add) {
-    if (id != ABSENT)
-        apply(pass, id, span_rows(pass, span, out), span_rows(pass, span, pass->network->parameters[id].input),
-              span_count(pass, span, out.domain), add);
-}
-
-PASS void span_project_back(const Pass *pass, Span span, int id, Buffer input_delta, bool add) {
-    if (id != ABSENT)
-        apply_transposed(pass, id, span_rows(pass, span, input_delta),
-                         span_rows(pass, span, pass->network->parameters[id].delta),
-                         span_count(pass, span, input_delta.domain), add);
 }
 
 PASS Mask source_mask(const Pass *pass, int slot, int source, int anchor) {
@@ -91,6 +70,10 @@ PASS void spread_to_queries(const Pass *pass, int slot) {
 PASS void head_forward(const Pass *pass, Partition partition) {
     const Head *head = &pass->network->head;
     Span span = query_span(pass, partition);
+    if (pass->network->settings.method == METHOD_MULTISTATE) {
+        multistate_forward(pass, span);
+        return;
+    }
     EACH_ITEM (item, span.count)
         summarise(pass, span.first + item);
     for (int i = 0; i < head->source_count; i++) {
@@ -155,6 +138,10 @@ PASS void clear_if_stepless(const Pass *pass, int slot) {
 PASS void head_backward(const Pass *pass, Partition partition) {
     const Head *head = &pass->network->head;
     Span span = query_span(pass, partition);
+    if (pass->network->settings.method == METHOD_MULTISTATE) {
+        multistate_backward(pass, span);
+        return;
+    }
     EACH_ITEM (item, span.count)
         add_batch_gradients(pass, span.first + item);
     span_project_back(pass, span, head->hidden_to_output, head->hidden_delta, false);

@@ -4,17 +4,20 @@
 #include "network/losses/all.h"
 #include "network/pass/dropout.h"
 
+// Some subjects lose a random share of their columns.
+PASS Mask sparsity_mask(const Pass *pass, int slot) {
+    uint64_t sparsity = draw_key(pass, slot, DRAW_SPARSITY);
+    bool sparse = random_uniform(sparsity, 0) < pass->network->settings.sparse_share;
+    return unscaled_mask(pass, draw_key(pass, slot, DRAW_COLUMNS), 0, sparse ? (float)random_uniform(sparsity, 1) : 0);
+}
+
 // Masks that last a subject's whole sequence.
 PASS void begin_subject(const Pass *pass, int slot) {
     const Network *network = pass->network;
     const Settings *settings = &network->settings;
     bool on_grid = settings->method == METHOD_AUTOREGRESSIVE;
-    float rate = settings->input_dropout;
-    if (!on_grid) {
-        uint64_t sparsity = draw_key(pass, slot, DRAW_SPARSITY);
-        rate = random_uniform(sparsity, 0) < settings->sparse_share ? (float)random_uniform(sparsity, 1) : 0;
-    }
-    Mask columns = unscaled_mask(pass, draw_key(pass, slot, DRAW_COLUMNS), 0, rate);
+    Mask columns = on_grid ? unscaled_mask(pass, draw_key(pass, slot, DRAW_COLUMNS), 0, settings->input_dropout)
+                           : sparsity_mask(pass, slot);
     mask_groups(columns, pass->data->droppable_features, slot_row(pass, network->feature_keep, slot, 0),
                 network->feature_keep.width);
     mask_groups(columns, pass->data->droppable_filled, slot_row(pass, network->filled_keep, slot, 0), network->outputs);

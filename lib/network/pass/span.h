@@ -1,4 +1,4 @@
-// Cuts a batch into runs of neighbouring subjects that have about as much work.
+// Cuts a batch into runs of neighbouring subjects that have about as much work, and takes products over them.
 #pragma once
 
 #include "network/pass/pass.h"
@@ -29,4 +29,26 @@ PASS Span span_of(const Pass *pass, Partition partition, Costs costs) {
         span.count += beyond >= 0 && beyond < whole;
     }
     return span;
+}
+
+PASS Rows span_rows(const Pass *pass, Span span, Buffer buffer) {
+    Rows rows = {slot_row(pass, buffer, span.first, 0), NULL, buffer.width, neighbours_tile(0, 0)};
+    return rows;
+}
+
+PASS int span_count(const Pass *pass, Span span, Domain domain) {
+    return first_row(pass, domain, span.first + span.count) - first_row(pass, domain, span.first);
+}
+
+PASS void span_project(const Pass *pass, Span span, int id, Buffer out, bool add) {
+    if (id != ABSENT)
+        apply(pass, id, span_rows(pass, span, out), span_rows(pass, span, pass->network->parameters[id].input),
+              span_count(pass, span, out.domain), add);
+}
+
+PASS void span_project_back(const Pass *pass, Span span, int id, Buffer input_delta, bool add) {
+    if (id != ABSENT)
+        apply_transposed(pass, id, span_rows(pass, span, input_delta),
+                         span_rows(pass, span, pass->network->parameters[id].delta),
+                         span_count(pass, span, input_delta.domain), add);
 }

@@ -1,0 +1,26 @@
+// Weighted ridge regression, on OpenBLAS. A row of a design is its terms, then its response.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    int count, terms;
+    float *rows; // [count, terms + 1]
+} Design;
+
+static inline float *design_row(Design design, ptrdiff_t row) {
+    return design.rows + row * (design.terms + 1);
+}
+
+static inline size_t gram_size(Design design) {
+    return (size_t)(design.terms + 1) * (size_t)(design.terms + 1);
+}
+
+// Sets a triangle of [terms + 1, terms + 1] to the weighted products of the rows from `first` to before `end`.
+Status design_gram(Design design, const float *weights, int first, int end, float *gram);
+
+// Gives zeros if the products are not finite.
+Status ridge_solve(const float *gram, int terms, float ridge, float *coefficients);
+
+// Sets fitted[first..end).
+void design_apply(Design design, const float *coefficients, int first, int end, float *fitted);

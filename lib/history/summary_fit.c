@@ -1,0 +1,57 @@
+// What a summary takes from the training subjects, and its place in a file.
+#include "history/screening.h"
+#include "history/summary.h"
+
+#include <math.h>
+
+#define LEAST_CHANCE 0.1F
+
+Status summary_fit(Arena *arena, const View *view, Summary *summary) {
+    SCOPED_ARENA(scratch);
+    int columns = column_count(view->variables);
+    float *chances = NULL;
+    *summary = (Summary){.variables = *view->variables};
+    ALLOC(&scratch, chances, columns);
+    ALLOC(arena, summary->columns, MOST_SUMMARISED);
+    ALLOC(arena, summary->weights, MOST_SUMMARISED);
+    ALLOC(arena, summary->scores, MOST_SUMMARISED);
+    TRY(timescale_fit(view, &summary->timescale));
+    TRY(screen_columns(view, summary->timescale, chances));
+    for (int column = 0; column < columns; column++) {
+        int ahead = 0;
+        for (int other = 0; chances[column] >= LEAST_CHANCE && other < columns; other++)
+            ahead += chances[other] > chances[column] || (chances[other] == chances[column] && other < column);
+        if (chances[column] < LEAST_CHANCE || ahead >= MOST_SUMMARISED)
+            continue;
+        summary->columns[summary->count] = column;
+        summary->weights[summary->count] = powf(chances[column], 1);
+        TRY(normal_scores_fit(view, column, &summary->scores[summary->count++]));
+    }
+    return STATUS_OK;
+}
+
+#define SCORES_SHAPE(summary) SHAPE((summary)->count, 2, MOST_RANK_KNOTS)
+
+Status summary_write(Stream *stream, const char *prefix, const Summary *summary) {
+    const Timescale *timescale = NULL;
+    TAKE(timescale, arena_copy(stream->arena, &summary->timescale, sizeof *timescale));
+    TRY(stream_put(stream, SHORT_TEXT("%s.timescale", prefix), TYPE_F32, SHAPE(3), timescale));
+    TRY(stream_put(stream, SHORT_TEXT("%s.columns", prefix), TYPE_I32, SHAPE(summary->count), summary->columns));
+    TRY(stream_put(stream, SHORT_TEXT("%s.trust", prefix), TYPE_F32, SHAPE(summary->count), summary->weights));
+    return stream_put(stream, SHORT_TEXT("%s.normal_scores", prefix), TYPE_F32, SCORES_SHAPE(summary), summary->scores);
+}
+
+Status summary_read(const Stream *stream, const char *prefix, Summary *summary) {
+    const Timescale *timescale = NULL;
+    summary->count = stream_length(stream, SHORT_TEXT("%s.columns", prefix));
+    TRY(stream_get_finite(stream, SHORT_TEXT("%s.timescale", prefix), SHAPE(3), &timescale));
+    TRY(stream_get_places(stream, SHORT_TEXT("%s.columns", prefix), SHAPE(summary->count), 0,
+                          column_count(&summary->variables), &summary->columns));
+    TRY(stream_get_finite(stream, SHORT_TEXT("%s.trust", prefix), SHAPE(summary->count), &summary->weights));
+    TRY(stream_get_finite(stream, SHORT_TEXT("%s.normal_scores", prefix), SCORES_SHAPE(summary), &summary->scores));
+    summary->timescale = *timescale;
+    if (summary->count > MOST_SUMMARISED ||
+        !(timescale->usual_gap > 0 && timescale->short_gap > 0 && timescale->support > 0))
+        return STREAM_INVALID(stream, "%s has too many columns, or a time that is not positive", prefix);
+    return STATUS_OK;
+}

@@ -1,0 +1,181 @@
+#include "multistate/rates.h"
+
+#include "network/multistate/chain.h"
+
+#include <math.h>
+#include <string.h>
+
+#define CLOSED 1e4F
+// Moves that each pair of classes is given beforehand.
+#define PRIOR_MOVES 0.3
+
+enum { GROWTH_ROUNDS = 30, MOST_CARRY_STEPS = 100 };
+
+// Widths grow by one factor, from a short gap. A narrower band would hold no visit to learn from.
+void space_cut_bands(Timescale timescale, StateSpace *space) {
+    float first = fmaxf(timescale.short_gap / timescale.usual_gap, 0.02F), low = 1, high = 8, mean = 0, squares = 0;
+    for (int round = 0; round < GROWTH_ROUNDS; round++) {
+        float growth = (low + high) / 2, width = first;
+        EACH_BAND (b) {
+            space->edges[b + 1] = space->edges[b] + width;
+            width *= growth;
+        }
+        *(space->edges[BANDS] < timescale.support / timescale.usual_gap ? &low : &high) = growth;
+    }
+    EACH_BAND (b)
+        mean += (space->lateness[b] = logf(space->edges[b] + space->edges[b + 1])) / BANDS;
+    EACH_BAND (b)
+        squares += powf(space->lateness[b] -= mean, 2) / BANDS;
+    EACH_BAND (b)
+        space->lateness[b] /= sqrtf(squares);
+}
+
+// Rounded, so that they give away no count or time of a few subjects.
+void rates_fit(const View *view, Timescale timescale, float *log_rates) {
+    int classes = view->variables->classes.count;
+    double exposure[MAX_CLASSES] = {0};
+    memset(log_rates, 0, (size_t)classes * (size_t)classes * sizeof *log_rates);
+    for (int subject = 0; subject < view->subject_count; subject++) {
+        int from = NO_LABEL;
+        float since = 0;
+        for (int row = view->offsets[subject]; row <= view->offsets[subject + 1]; row++) {
+            bool after = row == view->offsets[subject + 1];
+            bool timed = after && view->event && view->event_month[subject] > since;
+            int to = timed ? view->event[subject] : after ? NO_LABEL : view->label[row];
+            if (to == NO_LABEL)
+                continue;
+            float month = after ? view->event_month[subject] : view->month[row];
+            if (from != NO_LABEL) {
+                exposure[from] += month - since;
+                log_rates[from * classes + to] += (float)(to != from);
+            }
+            from = to;
+            since = month;
+        }
+        if (from != NO_LABEL && view->died) {
+            exposure[from] += fmaxf(view->end[subject] - since, 0);
+            log_rates[from * classes + from] += view->died[subject];
+        }
+    }
+    for (int i = 0; i < classes * classes; i++) {
+        double rate = (log_rates[i] + PRIOR_MOVES) / (exposure[i / classes] / timescale.usual_gap + 3);
+        log_rates[i] = (float)(round(4 * log(rate)) / 4);
+    }
+}
+
+static float rate_between(const StateSpace *space, const float *log_rates, int from, int to) {
+    return from == to || move_is_closed(space, from, to) ? 0 : expf(log_rates[from * space->classes + to]);
+}
+
+// By Euler's method, in steps that move at most half of any class.
+void rates_carry(const StateSpace *space, const float *log_rates, float time, float *probability) {
+    int classes = space->classes;
+    float rates[MAX_CLASSES][MAX_CLASSES], fastest = 1e-6F, before[MAX_CLASSES];
+    for (int from = 0; from < classes; from++) {
+        float leaving = 0;
+        for (int to = 0; to < classes; to++)
+            leaving += rates[from][to] = rate_between(space, log_rates, from, to);
+        fastest = fmaxf(fastest, leaving);
+    }
+    for (int step = 0; step < MOST_CARRY_STEPS && time > 0; step++) {
+        float length = fminf(time, 0.5F / fastest);
+        memcpy(before, probability, (size_t)classes * sizeof *before);
+        for (int from = 0; from < classes; from++)
+            for (int to = 0; to < classes; to++) {
+                probability[from] -= before[from] * rates[from][to] * length;
+                probability[to] += before[from] * rates[from][to] * length;
+            }
+        time -= length;
+    }
+}
+
+// What is known of a person counts for less the further off the time.
+static Curve new_curve(const StateSpace *space, int index, float logit, float fading) {
+    Curve curve = {.supple = 1, .score = {first_own_score(space->classes) + index}};
+    EACH_BAND (b) {
+        curve.crude[b] = logit;
+        curve.fading[b] = powf((space->edges[b] + space->edges[b + 1]) / (space->edges[2] + space->edges[3]), -fading);
+    }
+    return curve;
+}
+
+static void load(Curve *curve, int term, int score, float loading) {
+    curve->score[term] = score;
+    curve->loading[term] = loading;
+}
+
+static void lay_out_chain(const StateSpace *space, const float *log_rates, Curve *curves) {
+    for (int from = 0; from < space->classes; from++)
+        for (int to = 0; to < space->classes; to++) {
+            if (to == from)
+                continue;
+            int index = chain_curve(space->classes, from, to);
+            float logit = move_is_closed(space, from, to) ? -CLOSED : log_rates[from * space->classes + to];
+            float worsening = copysignf(sqrtf(fabsf((float)(to - from))), (float)(to - from));
+            Curve *curve = &curves[index];
+            *curve = new_curve(space, index, logit, 0.3F);
+            EACH_BAND (b)
+                curve->crude[b] += logf(space->edges[b + 1] - space->edges[b]);
+            curve->loading[0] = 0.5F;
+            load(curve, 1, SCORE_DECLINE, 0.7F * worsening);
+            load(curve, 2, SCORE_STABILITY, -0);
+            load(curve, 3, SCORE_DECLINE_TREND, 0.3F * worsening);
+        }
+}
+
+// It starts where the crude chain leads.
+static void lay_out_ordinal(const StateSpace *space, const float *log_rates, int origin, Curve *curves) {
+    int classes = space->classes;
+    float p[MAX_CLASSES];
+    for (int k = 0; k < classes; k++)
+        p[k] = origin == classes ? 1 / (float)classes : (float)(k == origin);
+    for (int k = 0; k < classes - 1; k++) {
+        curves[k] = new_curve(space, k, 0, 0.3F);
+        curves[k].loading[0] = 0.3F;
+        load(&curves[k], 1, SCORE_DECLINE, 1);
+        load(&curves[k], 2, SCORE_STABILITY, 0.3F * (origin == classes ? 0 : k < origin ? 1 : -1));
+        load(&curves[k], 3, SCORE_DECLINE_TREND, 0.7F);
+    }
+    EACH_BAND (b) {
+        rates_carry(space, log_rates, space->edges[b + 1] - space->edges[b], p);
+        float worse = 0;
+        for (int k = classes - 2; k >= 0; k--) {
+            worse += p[k + 1];
+            curves[k].crude[b] = move_is_closed(space, origin, k) ? CLOSED : 1 * logf((worse + 1e-3F) / (p[k] + 1e-3F));
+        }
+    }
+}
+
+// With no diagnosis, as from the mildest class.
+static void lay_out_hazards(const StateSpace *space, const float *log_rates, int origin, Curve *curves) {
+    int classes = space->classes, from = origin % classes, death = death_curve(space);
+    float rate = 1e-6F, dying = log_rates[min_int(from, classes - 2) * (classes + 1)];
+    for (int k = classes - 1; k > 0; k--) {
+        int index = first_onset_curve(space) + k - 1;
+        rate += rate_between(space, log_rates, from, k);
+        curves[index] = new_curve(space, index, logf(rate), 0.3F);
+        curves[index].loading[0] = 0.7F;
+        load(&curves[index], 1, SCORE_ONSET, 0);
+        load(&curves[index], 2, SCORE_DECLINE, 0.7F);
+        load(&curves[index], 3, SCORE_ONSET_TREND, 0.5F);
+        if (space->deaths) {
+            curves[death + k] = new_curve(space, death + k, log_rates[k * (classes + 1)] - dying, 0);
+            curves[death + k].supple = 0;
+        }
+    }
+    if (space->deaths) {
+        curves[death] = new_curve(space, death, dying, 0);
+        load(&curves[death], 1, SCORE_FRAILTY, 1);
+        load(&curves[death], 3, SCORE_FRAILTY_TREND, 0.5F);
+    }
+}
+
+void curves_lay_out(const StateSpace *space, const float *log_rates, Curve *curves) {
+    for (int origin = 0; origin <= space->classes; origin++, curves += curve_count(space)) {
+        if (!space->timed && space->stages == STAGES_CHAIN)
+            lay_out_chain(space, log_rates, curves);
+        else if (!space->timed)
+            lay_out_ordinal(space, log_rates, origin, curves);
+        lay_out_hazards(space, log_rates, origin, curves);
+    }
+}

@@ -1,0 +1,16 @@
+// Where a multi-state network starts: the cohort's bands, and its crude rates, which take no account of the person.
+#pragma once
+
+#include "history/timescale.h"
+#include "network/sequences.h"
+
+void space_cut_bands(Timescale timescale, StateSpace *space);
+
+// Log rates in a usual gap, as [classes, classes]: from each class to each other, and on the diagonal to death.
+void rates_fit(const View *view, Timescale timescale, float *log_rates);
+
+// Carries the classes' probabilities on by so many usual gaps.
+void rates_carry(const StateSpace *space, const float *log_rates, float time, float *probability);
+
+// Sets [classes + 1, curves].
+void curves_lay_out(const StateSpace *space, const float *log_rates, Curve *curves);
