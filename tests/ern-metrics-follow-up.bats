@@ -31,12 +31,18 @@ AD,soon,0,20,2 AD,soon,12,8,2"
     contains "$(<notes)" "visits are a median 12 months apart"
 }
 
-@test "the observed risk is the true one, where onsets are dated" {
-    adni-sim --illness-death --subjects 4000 --truth truth.csv --at 36 |
+@test "the observed risks of onset and of death are the true ones, where onsets are dated" {
+    adni-sim --illness-death --subjects 4000 --truth truth.csv --at 60 |
         adni-clean --id subject --time month --time-unit month --event ill --event-time onset --end end --died died \
-            --markers memory | constant --landmark 0 | ern-predict --at 36 -o out.st
-    truth=$(awk -F , 'NR > 1 && $2 == 0 { sum += $4; n++ } END { print sum / n }' truth.csv)
-    between "$(tsv --table horizons --metrics observed_risk out.st | awk -v truth="$truth" '{ print $6 / truth }')" 0.9 1.1
+            --markers memory | adni-split --folds 2 --landmark 0 | adni-norm | adni-fill | ern-train |
+        ern-predict --at 60 -o out.st
+    for outcome in event:4 death:5; do
+        truth=$(awk -F , -v c="${outcome#*:}" 'NR > 1 && $2 == 0 { sum += $c; n++ } END { print sum / n }' truth.csv)
+        tsv --table horizons --class "${outcome%:*}" --metrics observed_risk,mean_risk out.st |
+            awk -v truth="$truth" '{ print $6 / truth }' >ratios
+        between "$(sed -n 1p ratios)" 0.92 1.08
+        between "$(sed -n 2p ratios)" 0.85 1.15
+    done
 }
 
 @test "a stream shows its risks after its classes, and scores as its table of follow-up does" {
