@@ -1,12 +1,13 @@
 # make bench       time each tool beside what a user would pick instead (needs GNU time); SIZES= and ROWS= pick some,
 #                  SEED= repeats a run, COHORTS= adds tadpole-shaped.csv, YARDSTICK= adds a rival PyTorch script
 # make accuracy    score the default pipeline on the real cohorts in COHORTS, and on an invented one
+# make clinics     score ern-update on invented clinics, and on the cohorts in COHORTS; SEEDS= and CASES= pick some
 # make oracle      write the fixtures in tests/oracle again
 #
 # bench and oracle use the Python that PYTHON names, or else make one of their own in .deps/. They also need R, with
 # riskRegression.
 
-.PHONY: bench accuracy oracle
+.PHONY: bench accuracy clinics oracle
 
 OWN_PYTHON := $(if $(filter file undefined,$(origin PYTHON)),.deps/python/installed)
 PEER_PYTHON := $(if $(OWN_PYTHON),.deps/python/bin/python,$(PYTHON))
@@ -22,6 +23,9 @@ bench: all $(OWN_PYTHON)
 
 accuracy: all
 	@tests/bench/accuracy.sh
+
+clinics: all
+	@python3 tests/bench/clinics.py
 
 oracle: all $(OWN_PYTHON)
 	$(PEER_PYTHON) tests/oracle/networks.py

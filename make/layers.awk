@@ -2,7 +2,7 @@
 # the kinds of forecaster stay behind their table.
 
 BEGIN {
-    count = split("base stream,table study metrics report plot page network cpu,cuda device history multistate,regression forecaster ensemble model forecast,train explain clean,prepare,sim cli", layers, " ")
+    count = split("base stream,table study metrics report plot page network cpu,cuda device history multistate,regression forecaster ensemble model forecast,train explain clean,prepare,sim update cli", layers, " ")
     for (rank = 1; rank <= count; rank++)
         for (i = split(layers[rank], folders, ","); i > 0; i--)
             layer[folders[i]] = rank

@@ -12,6 +12,7 @@ JOBS=(
     "ern-predict:trained.st"
     "ern-predict --format csv:trained.st"
     "ern-explain --samples 4:trained.st"
+    "ern-update -m $BATS_FILE_TMPDIR/trained.st --method keep --folds 2:cohort.st"
     "ern-metrics --table roc --format tsv:forecast.st"
     "ern-plot --format svg:roc.tsv"
     "ern-report --bootstrap 0:forecast.st"
@@ -179,6 +180,7 @@ each_job() {
     cut -d, -f1 table.csv | uniq >join.csv
     spared m.ern ern-predict -m m.ern cohort.st
     spared m.ern ern-explain -m m.ern cohort.st
+    spared m.ern ern-update -m m.ern cohort.st
     spared m.ern adni-fill -m m.ern cohort.st
     spared plan.csv adni-split --plan plan.csv cohort.st
     spared join.csv adni-clean table.csv join.csv

@@ -2,8 +2,6 @@ load helpers
 load forecast
 load known
 
-RISK=p_AD
-
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     known_table 1000 | tee table.csv | known_study | deployed >model.ern
@@ -66,14 +64,16 @@ enumerate() {
     ern-predict -m model.ern --at 1.5,36 --format csv new.st -o risks.csv
     for samples in 16 32; do
         explain -m model.ern --at 1.5,36 --samples $samples new.st >why.csv
-        pick subject horizon $RISK <risks.csv | tail -n +2 >expected.out
-        between "$(totals AD <why.csv | largest_gap expected.out)" 0 0.00001
+        for class in AD death; do
+            pick subject horizon risk_$class <risks.csv | tail -n +2 >expected.out
+            between "$(totals $class <why.csv | largest_gap expected.out)" 0 0.00001
+        done
     done
     equal "$(head -2 why.csv | cut -d, -f1-4 | xargs)" "subject,horizon,class,variable 1,1.5,AD,(base)"
 }
 
 @test "they are the Shapley values of forecasts from tables that lack the columns" {
-    enumerate model.ern $RISK memory amyloid noise age female >expected.out
+    enumerate model.ern risk_AD memory amyloid noise age female >expected.out
     gap=$(explain -m model.ern --class AD new.st | pick subject variable contribution | tail -n +2 | largest_gap expected.out)
     between "$gap" 0 0.00001
     gap=$(explain -m model.ern --class AD --samples 31 new.st | pick subject variable contribution | tail -n +2 |
@@ -81,9 +81,19 @@ enumerate() {
     between "$gap" 0.00001 0.03
 }
 
+@test "someone with no diagnosis is explained from a base that knows nothing of them" {
+    awk -F, 'NR == 1 || $2 == 0' new.csv | blank label | awk -F, -v OFS=, '$1 == 2 { $4 = $5 = $6 = "" } 1' |
+        known_study -o undiagnosed.st
+    explain -m model.ern --class AD undiagnosed.st >why.csv
+    ern-predict -m model.ern --at 36 --format csv undiagnosed.st | pick subject horizon risk_AD | tail -n +2 >expected.out
+    between "$(totals AD <why.csv | largest_gap expected.out)" 0 0.00001
+    equal "$(grep ^2, why.csv)" "2,36,AD,(base),"
+    equal "$(grep -v ^2, why.csv | grep -F '(base)' | cut -d, -f5 | sort -u | grep -c '^0\.')" 1
+}
+
 @test "a variable is hidden before the filling, which would pass it on" {
     awk -F, -v OFS=, 'NR > 1 && $2 > 0 { $(4 + NR % 2) = "" } 1' "$BATS_FILE_TMPDIR/new.csv" >new.csv
-    known_study table.csv | adni-split --deploy | adni-norm | adni-fill --epochs 3 | ern-train "${TINY[@]}" |
+    known_study table.csv | adni-split --deploy | adni-norm | adni-fill --epochs 3 | ern-train --preset direct "${TINY[@]}" |
         adni-dump model -o direct.ern
     enumerate direct.ern p_AD memory amyloid noise age female >expected.out
     known_study new.csv | ern-explain -m direct.ern -o why.csv 2>notes
@@ -105,7 +115,7 @@ enumerate() {
     awk -F, 'NR == 1 || $2 == 0' new.csv | blank memory noise | known_study -o few.st
     explain -m model.ern --class AD --table next few.st >next.csv
     equal "$(pick variable <next.csv | tail -n +2 | paste - - | sort | uniq -c | xargs)" "60 memory noise"
-    ern-predict -m model.ern --at 36 --format csv few.st | pick subject $RISK | tail -n +2 >expected.out
+    ern-predict -m model.ern --at 36 --format csv few.st | pick subject risk_AD | tail -n +2 >expected.out
     between "$(grep ,memory, next.csv | cut -d, -f1,5 | largest_gap expected.out)" 0 0.000001
     equal "$(awk -F, '$4 == "memory" && !($6 < $5 && $5 < $7)' next.csv | wc -l)" 0
     equal "$(explain -m model.ern --table next new.st | wc -l)" 1
@@ -124,7 +134,7 @@ enumerate() {
 @test "test subjects are explained by their fold's model, from their first landmark" {
     known_table 150 | known_study | adni-split --folds 2 --landmark 18,30 | adni-norm | adni-fill --method forward |
         ern-train "${TINY[@]}" -o trained.st
-    ern-predict --at 24 --format csv trained.st | pick landmark subject horizon $RISK | sed -n 's/^18,//p' >expected.out
+    ern-predict --at 24 --format csv trained.st | pick landmark subject horizon risk_AD | sed -n 's/^18,//p' >expected.out
     between "$(explain --at 24 trained.st | totals AD | largest_gap expected.out)" 0 0.00001
 }
 

@@ -37,6 +37,8 @@ setup_file() {
     equal "$(offers adni-split --out)" --output
     equal "$(offers adni-split --task '')" "stage convert"
     equal "$(offers ern-metrics --format = t)" "text tsv"
+    equal "$(offers ern-explain --table '')" "contributions importance next"
+    equal "$(offers ern-update --method re)" recalibrate
     equal "$(offers adni-dump v)" visits
     equal "$(offers adni-split --plan '')" ""
 }

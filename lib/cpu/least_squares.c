@@ -32,7 +32,7 @@ Status design_gram(Design design, const float *weights, int first, int end, floa
     return STATUS_OK;
 }
 
-Status ridge_solve(const float *gram, int terms, float ridge, float *coefficients) {
+Status ridge_solve(const float *gram, int terms, float ridge, const float *centre, float *coefficients) {
     SCOPED_ARENA(scratch);
     int width = terms + 1, sides = 1, info = 0;
     double *matrix = NULL;
@@ -40,6 +40,8 @@ Status ridge_solve(const float *gram, int terms, float ridge, float *coefficient
     for (int i = 0; i < width * width; i++)
         matrix[i] = (double)gram[i] + (i % (width + 1) == 0 ? ridge : 0);
     double *side = matrix + (ptrdiff_t)terms * width;
+    for (int j = 0; centre && j < terms; j++)
+        side[j] += (double)ridge * centre[j];
     dposv_("U", &terms, &sides, matrix, &width, side, &terms, &info, 1);
     for (int j = 0; j < terms; j++)
         coefficients[j] = info == 0 && isfinite((float)side[j]) ? (float)side[j] : 0;

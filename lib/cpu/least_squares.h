@@ -19,8 +19,8 @@ static inline size_t gram_size(Design design) {
 // Sets a triangle of [terms + 1, terms + 1] to the weighted products of the rows from `first` to before `end`.
 Status design_gram(Design design, const float *weights, int first, int end, float *gram);
 
-// Gives zeros if the products are not finite.
-Status ridge_solve(const float *gram, int terms, float ridge, float *coefficients);
+// Shrinks towards `centre`, or if that is NULL towards zero. Gives zeros if the products are not finite.
+Status ridge_solve(const float *gram, int terms, float ridge, const float *centre, float *coefficients);
 
 // Sets fitted[first..end).
 void design_apply(Design design, const float *coefficients, int first, int end, float *fitted);

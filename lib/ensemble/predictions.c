@@ -87,7 +87,7 @@ Status predictions_form(Arena *arena, const Ensemble *ensemble, const Calibratio
         for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++) {
             if (query_starts_prefix(queries, subject, q))
                 history = read_history(view, subject, queries->items[q].prefix);
-            bool predictable = history.observed && !(history.foreign && ensemble->learns);
+            bool predictable = (history.observed || view->masked) && !(history.foreign && ensemble->learns);
             // Nobody converts from the last class, and training leaves such subjects out.
             predictable &= view->task != TASK_CONVERT || history.label != view->variables->classes.count - 1;
             const float *output = output_row(&outputs->mean, BLOCK_PROBABILITY, q);

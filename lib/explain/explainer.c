@@ -68,7 +68,7 @@ Status explainer_open(Arena *arena, const Predictor *predictor, const ExplainSet
     TRY(predictor_at_landmark(arena, predictor, 0, &explainer->predictor));
     // Stored values were filled with nothing hidden.
     explainer->predictor.study.imputed = (ImputedValues){0};
-    explainer->predictor.imputes = explainer->predictor.without_markers = true;
+    explainer->predictor.without_markers = true;
     explainer->predictor.settings.abstain_above = 1;
     explainer->predictor.settings.hardware.device = DEVICE_CPU;
     TRY(settle_horizons(arena, predictor, &explainer->settings.at));
@@ -97,7 +97,7 @@ static float risk_of(const Forecasts *rows, ptrdiff_t row, int class) {
     int classes = rows->classes.count;
     if (rows->risks)
         return rows->risk[(row * classes + class - 1) * ESTIMATE_COUNT];
-    float sum = rows->predicted[row] == NO_LABEL ? NAN : 0;
+    float sum = 0;
     for (int k = class; k < classes; k++)
         sum += rows->probability[row * classes + k];
     return sum;
@@ -109,20 +109,25 @@ Status person_risks(Arena *arena, const Person *person, int copies, Alter *alter
     int run = max_int(1, CELLS_AT_ONCE / (own->row_count * (1 + column_count(own->variables))));
     ALLOC(arena, *risks, (size_t)copies * (size_t)explainer->target_count);
     float *risk = *risks;
+    bool has_marker = memchr(person->has, true, (size_t)own->variables->markers.count), answered = true;
     for (int first = 0; first < copies; first += run) {
         SCOPED_ARENA(scratch);
         Histories histories;
         Forecasts rows;
         int count = min_int(run, copies - first);
         TRY(copy_history(&scratch, person, count, &histories));
+        histories.view.masked = has_marker;
         for (int place = 0; place < count; place++)
             alter(context, first + place, &histories.view, place);
-        TRY(predictor_fill(histories.predictor, histories.model, &histories.view));
+        TRY(model_fill(histories.model, &histories.view, histories.predictor->settings.hardware));
         TRY(histories_forecast(&scratch, &histories, explainer->settings.at, &rows));
         for (ptrdiff_t place = 0; place < count; place++)
             for (const Target *t = explainer->targets; t < explainer->targets + explainer->target_count; t++)
                 *risk++ = risk_of(&rows, place * explainer->settings.at.months + t->horizon, t->class);
+        answered = rows.risks || rows.predicted[(ptrdiff_t)(count - 1) * explainer->settings.at.months] != NO_LABEL;
     }
+    while (!answered && risk > *risks)
+        *--risk = NAN;
     return STATUS_OK;
 }
 
@@ -152,7 +157,8 @@ static Status explain_person(Arena *arena, const Explanation *explanation, Perso
     const Explainer *explainer = person->explainer;
     const View *view = &person->history.view;
     TRY(copy_history(arena, person, 1, &person->history));
-    TRY(predictor_fill(person->history.predictor, person->history.model, &person->history.view));
+    TRY(model_fill(person->history.model, &person->history.view, person->history.predictor->settings.hardware));
+    person->reached = view->task == TASK_CONVERT ? OUTCOME_STABLE : view_last_label(view, 0, *view->cut);
     ALLOC(arena, person->has, explainer->variables.count);
     for (int column = 0; column < column_count(view->variables); column++)
         for (int row = 0; row < *view->cut; row++)

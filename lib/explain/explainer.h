@@ -37,6 +37,7 @@ Status explainer_open(Arena *arena, const Predictor *predictor, const ExplainSet
 typedef struct {
     const Explainer *explainer;
     int subject, fold;
+    int reached;       // the task's class that they are in, or NO_LABEL
     Histories history; // theirs alone
     bool *has;         // [variables] whether the history has a value of it
 } Person;
@@ -44,8 +45,8 @@ typedef struct {
 // Alters the history at `place` in the view into the copy of this number. Nothing is filled yet.
 typedef void Alter(const void *context, int copy, View *view, int place);
 
-// Gives [copies, targets], with NaN where there is no forecast. A model without risks gives the probability of being in
-// the class or a worse one.
+// Gives [copies, targets], all NaN unless the last copy, which must be unaltered, has a forecast. A model without risks
+// gives the probability of being in the class or a worse one.
 Status person_risks(Arena *arena, const Person *person, int copies, Alter *alter, const void *context, float **risks);
 
 // `explain` runs for many people at once, and `collect` for one at a time, in the study's order.

@@ -16,11 +16,9 @@ static Status add_person(Arena *arena, const Person *person, const float *contri
     (void)arena;
     Totals *totals = context;
     const Explainer *explainer = person->explainer;
-    const View *view = &person->history.view;
     int variables = explainer->variables.count;
-    int reached = view->task == TASK_CONVERT ? OUTCOME_STABLE : view_last_label(view, 0, *view->cut);
     for (ptrdiff_t target = 0; target < explainer->target_count; target++, contributions += variables + 1) {
-        if (explainer->targets[target].class <= reached || isnan(contributions[variables]))
+        if (explainer->targets[target].class <= person->reached || isnan(contributions[variables]))
             continue;
         totals->at_risk[target]++;
         for (int variable = 0; variable < variables; variable++) {

@@ -1,15 +1,15 @@
 #include "explain/next.h"
 
 #include "base/moments.h"
-#include "base/sort.h"
 #include "report/tables.h"
+#include "study/quantiles.h"
 #include "table/write.h"
 
 // Equally likely results: the 5th, 15th, .. 95th centiles, which are the ends of five intervals.
 enum { INTERVALS = 5, RESULTS = 2 * INTERVALS };
 enum { SPREAD_SD, SPREAD_LOW, SPREAD_HIGH, SPREAD_RISK, SPREAD_COUNT };
 
-// The first copy of the history is as it is; then each marker has one for each result.
+// Each marker has a copy of the history for each result.
 typedef struct {
     int count;
     int32_t *markers;
@@ -39,10 +39,10 @@ static Status expect_results(Arena *arena, const Person *person, Unmeasured *unm
 
 static void add_result(const void *context, int copy, View *view, int place) {
     const Unmeasured *unmeasured = context;
-    if (copy == 0)
+    if (copy == unmeasured->count * RESULTS)
         return;
-    int row = view->offsets[place] + view->cut[place] - 1, marker = unmeasured->markers[(copy - 1) / RESULTS];
-    view_values(view, row)[marker] = unmeasured->results[copy - 1];
+    int row = view->offsets[place] + view->cut[place] - 1, marker = unmeasured->markers[copy / RESULTS];
+    view_values(view, row)[marker] = unmeasured->results[copy];
     view_wild(view, row)[marker] = false;
 }
 
@@ -53,7 +53,7 @@ static void summarise(const float *risks, ptrdiff_t stride, float *spread, ptrdi
         moments_add(&moments, sorted[i] = risks[i * stride]);
     if (moments.count < RESULTS)
         return;
-    floats_sort(sorted, RESULTS);
+    sort_floats(sorted, RESULTS);
     spread[SPREAD_SD * markers] = (float)sqrt(moments.squares / RESULTS);
     spread[SPREAD_LOW * markers] = (sorted[0] + sorted[1]) / 2;
     spread[SPREAD_HIGH * markers] = (sorted[RESULTS - 2] + sorted[RESULTS - 1]) / 2;
@@ -78,8 +78,8 @@ static Status spreads_of(Arena *arena, const Person *person, float **spreads) {
     for (ptrdiff_t target = 0; target < targets; target++)
         for (ptrdiff_t i = 0; i < unmeasured.count; i++) {
             float *spread = *spreads + target * SPREAD_COUNT * markers + unmeasured.markers[i];
-            spread[SPREAD_RISK * markers] = risks[target];
-            summarise(risks + (1 + i * RESULTS) * targets + target, targets, spread, markers);
+            spread[SPREAD_RISK * markers] = risks[unmeasured.count * RESULTS * targets + target];
+            summarise(risks + i * RESULTS * targets + target, targets, spread, markers);
         }
     return STATUS_OK;
 }
@@ -92,7 +92,7 @@ static Status write_person(Arena *arena, const Person *person, const float *spre
     for (int target = 0; target < explainer->target_count;
          target++, spreads += (ptrdiff_t)SPREAD_COUNT * markers.count) {
         TRY(rank_by_size(arena, spreads, markers.count, &order, &count));
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < count && explainer->targets[target].class > person->reached; i++) {
             static const int COLUMNS[SPREAD_COUNT] = {SPREAD_RISK, SPREAD_LOW, SPREAD_HIGH, SPREAD_SD};
             explainer_start_line(file, explainer, person->subject, target, markers.items[order[i]]);
             for (int column = 0; column < SPREAD_COUNT; column++) {

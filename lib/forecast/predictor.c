@@ -92,17 +92,10 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
     return STATUS_OK;
 }
 
-Status predictor_fill(const Predictor *predictor, const Model *model, View *view) {
-    for (int c = 0; predictor->imputes && c < model->ensemble.count; c++)
-        if (forecaster_reads(&model->ensemble.components[c], model->imputer.method))
-            return imputer_apply(&model->imputer, view, predictor->settings.hardware);
-    return STATUS_OK;
-}
-
 Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view) {
     TRY(study_view_part(arena, &predictor->study, predictor->folds[index],
                         predictor->tests ? PURPOSE_TEST : PURPOSE_FUTURE, first, end, view));
-    return predictor_fill(predictor, &predictor->models[index], view);
+    return predictor->imputes ? model_fill(&predictor->models[index], view, predictor->settings.hardware) : STATUS_OK;
 }
 
 float predictor_support(const Predictor *predictor) {

@@ -25,9 +25,6 @@ float predictor_support(const Predictor *predictor);
 // Sets all but the rows, and allocates `count` of those.
 Status predictor_start(Arena *arena, const Predictor *predictor, int count, Forecasts *forecasts);
 
-// Gives a view of the study the imputed values that it lacks, if the model reads any.
-Status predictor_fill(const Predictor *predictor, const Model *model, View *view);
-
 // Of the fold at `index` among the predictor's, with only the subjects from `first` to before `end`.
 Status predictor_view(Arena *arena, const Predictor *predictor, int index, int first, int end, View *view);
 

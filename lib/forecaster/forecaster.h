@@ -112,6 +112,8 @@ typedef struct ForecasterKind {
     Status (*read)(const Stream *stream, const char *prefix, Forecaster *forecaster);
     bool any_targets; // it can also learn the next visit, or the converter task's outcome
     bool unbagged;    // it has one member, which holds out subjects by itself
+    // May be NULL. Fits its own intervals to another cohort, and with `estimates` moves its forecasts towards it too.
+    Status (*recalibrate)(Arena *arena, const View *view, bool estimates, Hardware hardware, Forecaster *forecaster);
 } ForecasterKind;
 
 extern const ForecasterKind AUTOREGRESSIVE_KIND, DIRECT_KIND, SVM_KIND, MULTISTATE_KIND, REGRESSION_KIND;

@@ -3,6 +3,7 @@
 #include "multistate/landmarks.h"
 #include "multistate/prognosis.h"
 #include "multistate/rates.h"
+#include "multistate/shift.h"
 #include "study/disclosure.h"
 
 // A raised batch stops here, where larger ones are no faster.
@@ -72,6 +73,15 @@ static bool got_worse(const View *view, int subject) {
     return false;
 }
 
+static void count_subjects(const View *view, Traits *traits) {
+    int events = traits->subjects = 0;
+    for (int subject = 0; subject < view->subject_count; subject++) {
+        traits->subjects += has_landmarks(view, subject);
+        events += got_worse(view, subject);
+    }
+    traits->events = events < FEWEST_SUBJECTS ? 0 : events;
+}
+
 static Status describe_cohort(Arena *arena, const View *view, Multistates *state) {
     TRY(summary_fit(arena, view, &state->summary));
     ALLOC(arena, state->log_rates, state->space.classes * state->space.classes);
@@ -85,28 +95,51 @@ static Status describe_cohort(Arena *arena, const View *view, Multistates *state
 static Status fit(Arena *arena, const FitData *data, FitJob *const *jobs, int count) {
     Multistates shared = *(const Multistates *)(jobs[0]->start ? jobs[0]->start : jobs[0]->forecaster)->state;
     Sequences encoded[2];
-    int events = 0, sets = data->validation ? 2 : 1;
+    int sets = data->validation ? 2 : 1;
     if (!jobs[0]->start)
         TRY(describe_cohort(arena, &data->view, &shared));
     space_cut_bands(shared.summary.timescale, &shared.space);
     for (int set = 0; set < sets; set++)
         TRY(landmarks_to_learn(arena, set ? data->validation : &data->view, &shared.summary, &shared.space,
                                data->threads, &encoded[set]));
-    for (int subject = 0; subject < data->view.subject_count; subject++)
-        events += got_worse(&data->view, subject);
     for (int i = 0; i < count; i++) {
         Forecaster *forecaster = jobs[i]->forecaster;
         Sequences *own = NULL;
         *(Multistates *)forecaster->state = shared;
         TRY(settle(arena, forecaster, forecaster->bags->training.count));
-        forecaster->traits.subjects = data->queries.count;
-        forecaster->traits.events = events < FEWEST_SUBJECTS ? 0 : events;
+        count_subjects(&data->view, &forecaster->traits);
         TAKE(own, arena_copy(arena, encoded, (size_t)sets * sizeof *own));
         for (int set = 0; set < sets; set++)
             attach_curves(forecaster->state, &own[set]);
         TRY(networks_enrol(arena, data, own, own + sets - 1, jobs[i]));
     }
     return STATUS_OK;
+}
+
+// Members differ less than subjects do, so they share the subjects out.
+static Status recalibrate(Arena *arena, const View *view, bool estimates, Hardware hardware, Forecaster *forecaster) {
+    (void)arena;
+    SCOPED_ARENA(scratch);
+    Multistates *state = forecaster->state;
+    int members = forecaster->settings.members;
+    PredictJob job = {.hardware = hardware};
+    Sequences data;
+    Request *requests = NULL;
+    if (!estimates)
+        return STATUS_OK;
+    TRY(landmarks_to_learn(&scratch, view, &state->summary, &state->space, hardware.threads, &data));
+    attach_curves(state, &data);
+    ALLOC(&scratch, job.subjects, members);
+    for (int member = 0; member < members; member++) {
+        Subjects *own = &job.subjects[member];
+        ALLOC(&scratch, own->items, divide_up(view->subject_count, members));
+        for (int subject = member; subject < view->subject_count; subject += members)
+            if (has_landmarks(view, subject))
+                own->items[own->count++] = subject;
+    }
+    TRY(networks_run(&scratch, forecaster, &data, &job, &requests));
+    count_subjects(view, &forecaster->traits);
+    return shift_networks(&state->networks.network, &data, requests, view->died != NULL, state->networks.weights);
 }
 
 static void answer_member(const Multistates *state, const PredictJob *job, const Sequences *data,
@@ -184,4 +217,5 @@ static Status load(const Stream *stream, const char *prefix, Forecaster *forecas
     return networks_read(stream, prefix, forecaster);
 }
 
-const ForecasterKind MULTISTATE_KIND = {create, training_queries, fit, predict, save, load, false, false};
+const ForecasterKind MULTISTATE_KIND = {create, training_queries,          fit, predict, save, load, false,
+                                        false,  .recalibrate = recalibrate};

@@ -78,7 +78,7 @@ static Status predict_each_prefix(Arena *arena, const Forecaster *forecaster, Pr
     return predict(arena, forecaster, &split);
 }
 
-const ForecasterKind AUTOREGRESSIVE_KIND = {create,         queries_of_steps, fit,   predict_each_prefix,
-                                            networks_write, networks_read,    false, false};
-const ForecasterKind DIRECT_KIND = {create,         queries_of_targets, fit,  predict,
-                                    networks_write, networks_read,      true, false};
+const ForecasterKind AUTOREGRESSIVE_KIND = {
+    create, queries_of_steps, fit, predict_each_prefix, networks_write, networks_read, .any_targets = false};
+const ForecasterKind DIRECT_KIND = {create,        queries_of_targets, fit, predict, networks_write,
+                                    networks_read, .any_targets = true};

@@ -53,25 +53,40 @@ static Status describe_rows(Arena *arena, MarkerData *data) {
     return STATUS_OK;
 }
 
-// It has no settings, so all jobs get the same.
-static Status fit(Arena *arena, const FitData *data, FitJob *const *jobs, int count) {
+static Status fit_markers(const View *view, Refit refit, int threads, Regressions *state) {
     SCOPED_ARENA(scratch);
-    const View *view = &data->view;
-    Regressions *state = jobs[0]->forecaster->state;
-    MarkerData markers = {view, .summary = &state->summary};
-    state->markers = task_markers(view->task, view->variables).count;
-    TRY(summary_fit(arena, view, &state->summary));
-    TRY(describe_rows(&scratch, &markers));
-    ALLOC(arena, state->companions, state->markers * REGIME_COUNT * COMPANIONS);
-    ALLOC(arena, state->numbers, state->markers * REGIME_COUNT * marker_fit_size(view->variables->classes.count));
+    MarkerData markers = {view, .summary = &state->summary, .refit = refit};
     int failures = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : failures) num_threads(data->threads)
+    TRY(describe_rows(&scratch, &markers));
+#pragma omp parallel for schedule(dynamic) reduction(+ : failures) num_threads(threads)
     for (int marker = 0; marker < state->markers; marker++)
         failures +=
             marker_fit(&markers, marker, companions_of(state, marker, 0), numbers_of(state, marker, 0)) != STATUS_OK;
+    return failures ? FAIL(STATUS_FAILURE, "out of memory") : STATUS_OK;
+}
+
+static size_t number_count(const Regressions *state) {
+    return (size_t)state->markers * REGIME_COUNT * (size_t)marker_fit_size(state->summary.variables.classes.count);
+}
+
+// It has no settings, so all jobs get the same.
+static Status fit(Arena *arena, const FitData *data, FitJob *const *jobs, int count) {
+    const View *view = &data->view;
+    Regressions *state = jobs[0]->forecaster->state;
+    state->markers = task_markers(view->task, view->variables).count;
+    TRY(summary_fit(arena, view, &state->summary));
+    ALLOC(arena, state->companions, state->markers * REGIME_COUNT * COMPANIONS);
+    ALLOC(arena, state->numbers, number_count(state));
     for (int i = 1; i < count; i++)
         *(Regressions *)jobs[i]->forecaster->state = *state;
-    return failures ? FAIL(STATUS_FAILURE, "out of memory") : STATUS_OK;
+    return fit_markers(view, REFIT_NONE, data->threads, state);
+}
+
+// Numbers that were read still belong to their file.
+static Status recalibrate(Arena *arena, const View *view, bool estimates, Hardware hardware, Forecaster *forecaster) {
+    Regressions *state = forecaster->state;
+    TAKE(state->numbers, arena_copy(arena, state->numbers, number_count(state) * sizeof(float)));
+    return fit_markers(view, estimates ? REFIT_ALL : REFIT_INTERVALS, hardware.threads, state);
 }
 
 // The queries from `first` to before `end`, which share a history.
@@ -173,4 +188,5 @@ static Status load(const Stream *stream, const char *prefix, Forecaster *forecas
     return stream_get_finite(stream, SHORT_TEXT("%s.regressions", prefix), NUMBERS_SHAPE(state), &state->numbers);
 }
 
-const ForecasterKind REGRESSION_KIND = {create, training_queries, fit, predict, save, load, false, true};
+const ForecasterKind REGRESSION_KIND = {create, training_queries,          fit, predict, save, load, false,
+                                        true,   .recalibrate = recalibrate};

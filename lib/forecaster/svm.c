@@ -211,4 +211,4 @@ static Status load(const Stream *stream, const char *prefix, Forecaster *forecas
                       saved_shape(machines, forecaster->settings.members), &machines->weights);
 }
 
-const ForecasterKind SVM_KIND = {create, queries_of_targets, fit, svm_predict, save, load, false, false};
+const ForecasterKind SVM_KIND = {create, queries_of_targets, fit, svm_predict, save, load, .any_targets = false};

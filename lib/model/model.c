@@ -85,22 +85,44 @@ static Status protect_subjects(Stream *stream, int fold, Model *model) {
     return STATUS_OK;
 }
 
+Status model_write_file(Arena *arena, const Model *model, Stream **file) {
+    TRY(stream_create(arena, "model", file));
+    TRY(variables_write(*file, &model->variables));
+    TRY(plan_write_task(*file, &model->task));
+    TRY(statistics_write(*file, &model->variables, 1, model->statistics));
+    TRY(stream_set_text(*file, "model.name", model->name));
+    if (model->version)
+        TRY(stream_set_text(*file, "model.version", model->version));
+    if (model->is_invented)
+        TRY(stream_set_text(*file, "model.invented", "1"));
+    TRY(imputed_write_method(*file, model->imputer.method));
+    if (model->imputer.method == FILL_MODEL)
+        TRY(ensemble_write(*file, "filler", 0, &model->imputer.network));
+    TRY(ensemble_write(*file, "model", 0, &model->ensemble));
+    return calibration_write(*file, CALIBRATION_IN_USE, 0, model->task.task, &model->variables, &model->calibration);
+}
+
 Status model_extract(Arena *arena, Stream *study, int fold, Stream **file) {
     Model model;
     TRY(model_read(study, fold, &model));
     TRY(protect_subjects(study, fold, &model));
-    TRY(stream_create(arena, "model", file));
-    TRY(variables_write(*file, &model.variables));
-    TRY(plan_write_task(*file, &model.task));
-    TRY(statistics_write(*file, &model.variables, 1, model.statistics));
-    TRY(stream_set_text(*file, "model.name", model.name));
-    if (model.version)
-        TRY(stream_set_text(*file, "model.version", model.version));
-    if (model.is_invented)
-        TRY(stream_set_text(*file, "model.invented", "1"));
-    TRY(stream_set_text(*file, "fill.method", stream_text(study, "fill.method")));
-    if (model.imputer.method == FILL_MODEL)
-        TRY(ensemble_write(*file, "filler", 0, &model.imputer.network));
-    TRY(ensemble_write(*file, "model", 0, &model.ensemble));
-    return calibration_write(*file, CALIBRATION_IN_USE, 0, model.task.task, &model.variables, &model.calibration);
+    return model_write_file(arena, &model, file);
+}
+
+Status model_load_file(Arena *arena, const char *path, Stream **file) {
+    int fold = 0;
+    TRY(stream_load(arena, path, NULL, file));
+    TRY(model_only_fold(*file, &fold));
+    return plan_present(*file) ? model_extract(arena, *file, fold, file) : STATUS_OK;
+}
+
+bool model_reads_imputed(const Model *model) {
+    for (int c = 0; c < model->ensemble.count; c++)
+        if (forecaster_reads(&model->ensemble.components[c], model->imputer.method))
+            return true;
+    return false;
+}
+
+Status model_fill(const Model *model, View *view, Hardware hardware) {
+    return model_reads_imputed(model) ? imputer_apply(&model->imputer, view, hardware) : STATUS_OK;
 }

@@ -151,6 +151,14 @@ static Status borrow_statistics(Arena *arena, const Study *study, const Model *m
     return statistics_write(study->stream, variables, folds, statistics);
 }
 
+Status fill_by_imputer(Arena *arena, const Study *study, const Imputer *imputer, Hardware hardware,
+                       ImputedValues *imputed) {
+    TRY(imputed_allocate(arena, &study->cohort, study_folds(study), imputer->method, imputed));
+    for (int fold = 0; fold < study_folds(study); fold++)
+        TRY(fill_fold(study, fold, imputer, hardware, imputed));
+    return STATUS_OK;
+}
+
 Status fill_study_by_model(Arena *arena, const Study *study, const Model *model, Hardware hardware) {
     const Variables *given = &study->cohort.variables;
     if (given->classes.count != model->variables.classes.count)
@@ -161,10 +169,8 @@ Status fill_study_by_model(Arena *arena, const Study *study, const Model *model,
     int folds = study_folds(study), classes = given->classes.count, width = filled_width(given);
     TRY(align_study(arena, study, model, &aligned));
     const Variables *known = &aligned.cohort.variables;
-    TRY(imputed_allocate(arena, &aligned.cohort, folds, model->imputer.method, &made));
     TRY(imputed_allocate(arena, &study->cohort, folds, model->imputer.method, &imputed));
-    for (int fold = 0; fold < folds; fold++)
-        TRY(fill_fold(&aligned, fold, &model->imputer, hardware, &made));
+    TRY(fill_by_imputer(arena, &aligned, &model->imputer, hardware, &made));
     for (int input = 0; input < width; input++) {
         int source = input < classes ? names_find(known->classes, given->classes.items[input])
                                      : names_find(known->markers, given->markers.items[input - classes]);

@@ -24,5 +24,9 @@ Status fill_deferred_fold(Arena *arena, Study *study, int fold, Hardware hardwar
 // value, it is filled again in the way that it was.
 Status fill_for_preset(Arena *arena, Study *study, const Preset *preset, Hardware hardware);
 
+// The values for all folds of a study that is in a model's terms. They are not added to it.
+Status fill_by_imputer(Arena *arena, const Study *study, const Imputer *imputer, Hardware hardware,
+                       ImputedValues *imputed);
+
 // With a model's statistics and imputer, which replace any that the study has.
 Status fill_study_by_model(Arena *arena, const Study *study, const Model *model, Hardware hardware);

@@ -8,6 +8,9 @@
 enum { PARTS = 5, SPREAD_ROUNDS = 5 };
 #define MEDIAN_ROUNDS 4
 #define RIDGE 4.0F
+// Towards an earlier fit; and so strong that it holds that as it is.
+#define REFIT_RIDGE 16.0F
+#define FIXING_RIDGE 1e20F
 // In SDs. A smaller error weighs no more than this one, which keeps the reweighting finite.
 #define LEAST_ERROR 0.02F
 
@@ -15,10 +18,11 @@ typedef struct {
     const MarkerData *data;
     int marker, classes;
     Pairs pairs;
-    MarkerFit fit;
-    float *weights;   // [pairs]
-    float *fitted;    // [pairs] the latest product of a design
-    float *estimates; // [pairs] the median's, as if the pair's subject had been left out
+    MarkerFit fit, start; // the start is all NULL, but for a refit
+    float ridge;          // of the median and the mean
+    float *weights;       // [pairs]
+    float *fitted;        // [pairs] the latest product of a design
+    float *estimates;     // [pairs] the median's, as if the pair's subject had been left out
 } Fitter;
 
 static Status design_changes(Arena *arena, const Fitter *f, Regime regime, Design *design) {
@@ -56,12 +60,12 @@ static Status fit_mean(Arena *arena, const Fitter *f, Design design) {
         for (size_t i = 0; i < size; i++)
             whole[i] += grams[part * size + i];
     }
-    TRY(ridge_solve(whole, design.terms, RIDGE, f->fit.mean));
+    TRY(ridge_solve(whole, design.terms, f->ridge, f->start.mean, f->fit.mean));
     design_apply(design, f->fit.mean, 0, design.count, f->fitted);
     for (int part = 0; part < PARTS; part++) {
         for (size_t i = 0; i < size; i++)
             grams[part * size + i] = whole[i] - grams[part * size + i];
-        TRY(ridge_solve(grams + part * size, design.terms, RIDGE, coefficients));
+        TRY(ridge_solve(grams + part * size, design.terms, f->ridge, f->start.mean, coefficients));
         design_apply(design, coefficients, starts[part], starts[part + 1], f->estimates);
     }
     for (int i = 0; i < design.count; i++)
@@ -77,7 +81,7 @@ static Status fit_median(Arena *arena, const Fitter *f, Design design) {
             f->weights[i] =
                 f->pairs.items[i].weight / (fabsf(design_row(design, i)[design.terms] - f->fitted[i]) + LEAST_ERROR);
         TRY(design_gram(design, f->weights, 0, design.count, gram));
-        TRY(ridge_solve(gram, design.terms, RIDGE * 1, f->fit.median));
+        TRY(ridge_solve(gram, design.terms, f->ridge, f->start.median, f->fit.median));
         design_apply(design, f->fit.median, 0, design.count, f->fitted);
     }
     for (int i = 0; i < design.count; i++)
@@ -116,7 +120,7 @@ static Status fit_spread(Arena *arena, const Fitter *f) {
             for (int j = 0; j < design.terms; j++)
                 products[j] += response * row[j];
         }
-        TRY(ridge_solve(gram, design.terms, RIDGE, f->fit.spread));
+        TRY(ridge_solve(gram, design.terms, f->start.spread ? REFIT_RIDGE : RIDGE, f->start.spread, f->fit.spread));
         design_apply(design, f->fit.spread, 0, design.count, f->fitted);
     }
     return STATUS_OK;
@@ -149,6 +153,19 @@ static Status fit_widths(Arena *arena, const Fitter *f) {
     return STATUS_OK;
 }
 
+static Status choose_start(Arena *arena, int32_t *companions, Fitter *f) {
+    float *numbers = NULL;
+    f->ridge =
+        (float[]){[REFIT_NONE] = RIDGE, [REFIT_INTERVALS] = FIXING_RIDGE, [REFIT_ALL] = REFIT_RIDGE}[f->data->refit];
+    if (f->data->refit == REFIT_NONE) {
+        choose_companions(f->data, f->marker, f->pairs, companions);
+        return STATUS_OK;
+    }
+    TAKE(numbers, arena_copy(arena, f->fit.median, (size_t)marker_fit_size(f->classes) * sizeof *numbers));
+    f->start = marker_fit_at(numbers, f->classes);
+    return STATUS_OK;
+}
+
 Status marker_fit(const MarkerData *data, int marker, int32_t *companions, float *numbers) {
     int classes = data->view->variables->classes.count;
     for (Regime regime = 0; regime < REGIME_COUNT;
@@ -157,7 +174,9 @@ Status marker_fit(const MarkerData *data, int marker, int32_t *companions, float
         Fitter f = {data, marker, classes, .fit = marker_fit_at(numbers, classes)};
         Design design;
         TRY(pairs_draw(&scratch, data, marker, regime, &f.pairs));
-        choose_companions(data, marker, f.pairs, companions);
+        if (data->refit && f.pairs.count == 0)
+            continue;
+        TRY(choose_start(&scratch, companions, &f));
         attach_companions(data, companions, f.pairs);
         ALLOC(&scratch, f.weights, f.pairs.count);
         ALLOC(&scratch, f.fitted, f.pairs.count);

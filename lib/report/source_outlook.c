@@ -40,18 +40,6 @@ static Status open_series(Arena *arena, OutlookReader *reader, Names classes, Pr
     return STATUS_OK;
 }
 
-// A model with no risks of its own is judged by its probability of the class or a worse one.
-static double risk_of(const OutlookReader *reader, int index, int h, int slot) {
-    const Outlook *outlook = &reader->outlook;
-    ptrdiff_t row = ((ptrdiff_t)index * outlook->horizon_count + h) * reader->classes;
-    if (outlook->risk)
-        return outlook->risk[row + slot];
-    double sum = 0;
-    for (int k = slot + 1; k < reader->classes; k++)
-        sum += outlook->probability[row + k];
-    return fmin(sum, 1);
-}
-
 static TimeAtRisk follow(const OutlookReader *reader, int subject, Landmark landmark, int slot) {
     if (slot + 1 == reader->classes)
         return follow_to_death(reader->cohort, subject, landmark);
@@ -116,7 +104,8 @@ static Status add_landmark(const OutlookReader *reader, int index, PredictionSet
             reader->plan->task == TASK_STAGE ? last > slot : last + 1 == reader->cohort->variables.classes.count;
         end.is_at_risk |= of_marker && last != NO_LABEL && (!has_reached || reader->eligibility.names_classes);
         for (int h = 0; end.is_at_risk && h < outlook->horizon_count; h++) {
-            double horizon = outlook->horizons[h], risk = has_reached ? 1 : risk_of(reader, index, h, slot);
+            double horizon = outlook->horizons[h],
+                   risk = has_reached ? 1 : outlook_risk(outlook, reader->classes, index, h, slot);
             // Months are floats, so a visit on the horizon may seem just off it.
             double time = fabs(end.time - horizon) <= 2 * FLT_EPSILON * (landmark.month + horizon) ? horizon : end.time;
             if (horizon > 0 && !isnan(risk))

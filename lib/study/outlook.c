@@ -17,6 +17,16 @@ Status outlook_allocate(Arena *arena, const Forecasts *forecasts, Outlook *outlo
     return STATUS_OK;
 }
 
+double outlook_risk(const Outlook *outlook, int classes, int index, int horizon, int slot) {
+    ptrdiff_t row = ((ptrdiff_t)index * outlook->horizon_count + horizon) * classes;
+    if (outlook->risk)
+        return outlook->risk[row + slot];
+    double sum = 0;
+    for (int k = slot + 1; k < classes; k++)
+        sum += outlook->probability[row + k];
+    return fmin(sum, 1);
+}
+
 bool outlook_present(const Stream *stream) {
     return stream_find(stream, SECTION "horizons");
 }

@@ -23,6 +23,9 @@ typedef struct {
 // For the counts that are already set.
 Status outlook_allocate(Arena *arena, const Forecasts *forecasts, Outlook *outlook);
 
+// In a slot of Forecasts. A model with no risks of its own is judged by its probability of the class or a worse one.
+double outlook_risk(const Outlook *outlook, int classes, int index, int horizon, int slot);
+
 bool outlook_present(const Stream *stream);
 Status outlook_write(Stream *stream, const Forecasts *forecasts, const Outlook *outlook);
 Status outlook_read(const Stream *stream, const Cohort *cohort, const Forecasts *forecasts, Outlook *outlook);

@@ -16,6 +16,7 @@ typedef struct {
     const Variables *variables;
     Statistics statistics;
     FillMethod filling; // of `filled`
+    bool masked;        // markers were hidden on purpose, so a history without any is still forecast
     Task task;
     double landmark, window;
     int subject_count, row_count;

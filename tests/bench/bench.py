@@ -48,6 +48,7 @@ def all_rows(invented: Callable[[int], Cohort]) -> dict[str, Row]:
         "patient": jobs.patient,
         "patients": jobs.patients,
         "explain": uses.explain,
+        "update": uses.update,
         "plot": jobs.plot,
         "scaling": lambda cohort: jobs.scaling(cohort, invented(cohort.subjects // 10)),
         "threads": jobs.threads,

@@ -1,0 +1,160 @@
+load helpers
+load forecast
+load known
+
+# hastened: the table on standard input, of people who fall ill and die 2.5 times as fast.
+hastened() {
+    awk -F, -v OFS=, 'NR > 1 { $2 /= 2.5; $9 /= 2.5; $11 /= 2.5 } 1'
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    known_table 800 | known_study | deployed >old.ern
+    known_table 150 1 | hastened | tee fast.csv | known_study -o fast.st
+    known_table 500 2 | hastened | known_study | adni-split --external --landmark 0,12 -o new.st
+    known_table 20 3 | awk -F, 'NR == 1 || $2 == 0' | known_study -o patients.st
+    ern-update -m old.ern --scores scores.tsv fast.st -o updated.ern 2>notes
+}
+
+setup() {
+    enter_test_folder
+    cp "$BATS_FILE_TMPDIR"/*.* .
+}
+
+update() {
+    ern-update --folds 2 "$@" 2>/dev/null
+}
+
+# key NAME MODEL
+key() {
+    adni-dump info "$2" | awk -v name="$1" '$1 == name { print $2 }'
+}
+
+# forecast MODEL COLUMN..: of the patients, at three years.
+forecast() {
+    ern-predict -m "$1" --at 36 --format csv patients.st 2>/dev/null | pick "${@:2}"
+}
+
+@test "in a faster clinic the updated model beats the old one and one trained there, on new patients" {
+    # A clinic's own model is now and then lucky, so three clinics are drawn.
+    for seed in 1 4 5; do
+        known_table 150 $seed | hastened | known_study | tee clinic.st | deployed >local.ern
+        update -m old.ern clinic.st >updated.ern
+        for model in old local updated; do
+            ern-predict -m $model.ern --at 24 new.st -o $model.st 2>/dev/null
+            score brier <$model.st >>$model.brier
+        done
+    done
+    mean() { cat <(echo brier) "$1.brier" | mean_of brier; }
+    between "$(mean updated)" 0 "$(plus "$(mean old)" -0.01)"
+    between "$(mean updated)" 0 "$(mean local)"
+    # observed MODEL CLASS: over expected
+    observed() {
+        ern-metrics --format tsv "$1.st" | awk -F'\t' -v group="pooled $2 at 24" '$2 == group && $3 == "observed_expected" { print $4 }'
+    }
+    for class in AD death; do
+        between "$(observed old $class)" 1.6 4
+        between "$(observed updated $class)" 0.75 1.3
+    done
+    between "$(score set_coverage <updated.st)" 0.88 1
+}
+
+@test "with no shift the forecasts stay within a hundredth" {
+    known_table 150 1 | known_study | update -m old.ern --folds 5 >same.ern
+    for column in risk_AD risk_death p_AD; do
+        old=$(forecast old.ern $column | mean_of $column)
+        between "$(forecast same.ern $column | mean_of $column)" "$(plus "$old" -0.01)" "$(plus "$old" 0.01)"
+    done
+}
+
+@test "keep changes sets and intervals alone" {
+    update -m old.ern --method keep fast.st >kept.ern
+    forecast old.ern risk_AD risk_death p_AD memory >expected.out
+    forecast kept.ern risk_AD risk_death p_AD memory | same_as expected.out
+    forecast old.ern memory_low >old.out
+    forecast kept.ern memory_low >kept.out
+    run -1 cmp -s old.out kept.out
+}
+
+@test "recalibrated risks start at zero, never fall, and stay above the class's probability" {
+    update -m old.ern --method recalibrate fast.st >shifted.ern
+    ern-predict -m shifted.ern --at 0,0.1,1,3,6,12,24,48,96 --format csv patients.st | pick horizon risk_AD risk_death p_AD |
+        awk -F, 'NR > 1 {
+            if ($1 <= 0.1 ? $2 + $3 + $4 > $1 / 10 : $2 <= risk || $3 <= death || $4 * (1 - $3) > $2 + 1e-6) print
+            risk = $2; death = $3
+        } END { print NR }' >faults
+    equal "$(<faults)" 181
+}
+
+@test "a clinic may lack columns and deaths, and its model still answers for them" {
+    cut -d, -f1-4,7 fast.csv | adni-clean --id subject --time month --time-unit month --label label --classes CN,AD \
+        --markers memory --covariates age | ern-update -m old.ern --folds 2 --method recalibrate -o few.ern 2>notes
+    contains "$(<notes)" "no usable value here: amyloid, noise, female"
+    contains "$(<notes)" "the study has no deaths"
+    forecast old.ern amyloid noise noise_low >expected.out
+    forecast few.ern amyloid noise noise_low | same_as expected.out
+    between "$(forecast few.ern risk_AD | mean_of risk_AD)" "$(plus "$(forecast old.ern risk_AD | mean_of risk_AD)" 0.04)" 1
+    old=$(forecast old.ern risk_death | mean_of risk_death)
+    between "$(forecast few.ern risk_death | mean_of risk_death)" "$old" "$(plus "$old" 0.03)"
+}
+
+@test "the same seed gives the same bytes, whatever the threads" {
+    update -m old.ern --method train --threads 1 fast.st >one.ern
+    update -m old.ern --method train --threads 3 fast.st | cmp - one.ern
+    update -m old.ern --method train --seed 1 fast.st >other.ern
+    forecast one.ern risk_AD >one.out
+    forecast other.ern risk_AD >other.out
+    run -1 cmp -s one.out other.out
+}
+
+@test "the model holds no identifier, no row, and nothing of a column that few have" {
+    # named COUNT SCALE: only so many subjects have noise, which is scaled.
+    named() {
+        awk -F, -v OFS=, -v count="$1" -v scale="$2" 'NR > 1 { $6 = $1 <= count ? $6 * scale : ""; $1 = "patient" $1 } 1' fast.csv |
+            known_study | update -m old.ern --method train
+    }
+    named 9 1 >nine.ern
+    named 9 2 | cmp - nine.ern
+    run -1 grep -a patient nine.ern
+    tensors() { adni-dump info "$1" | grep -E ' (F32|F64|I32|U8)\b' | tr -s ' '; }
+    tensors old.ern >expected.out
+    tensors nine.ern | same_as expected.out
+}
+
+@test "the scores are reported, and the lineage grows with each update" {
+    equal "$(head -1 scores.tsv | xargs)" "metric before keep recalibrate train"
+    contains "$(<"$BATS_FILE_TMPDIR/notes")" "markers: recalibrated"
+    awk '$1 == "brier" { printf "%.4f\n", $2 }' scores.tsv >expected.out
+    key update.0.before.brier updated.ern | same_as expected.out
+    adni-split --external --landmark each fast.st | ern-predict -m old.ern | score brier >before
+    between "$(key update.0.before.brier updated.ern)" "$(plus "$(<before)" -0.0001)" "$(plus "$(<before)" 0.0001)"
+    between "$(key update.0.after.death_brier updated.ern)" 0 "$(plus "$(key update.0.before.death_brier updated.ern)" -0.01)"
+    update -m updated.ern --method keep --name twice fast.st >twice.ern
+    equal "$(for name in model.name update.{count,0.parent,1.parent,1.method}; do key "$name" twice.ern; done | xargs)" \
+        "twice 2 default default-updated keep"
+}
+
+@test "a model of version 1 is updated, as are the other presets and a converter model" {
+    adni-sim --subjects 80 --seed 5 | adni-clean --markers MMSE,Hippocampus --covariates AGE -o clinic.st
+    adni-split --deploy clinic.st | adni-norm -o normal.st
+    adni-fill --preset paper normal.st | ern-train --preset paper --step 6 "${TINY[@]}" -o paper.st
+    adni-fill --method forward normal.st | ern-train --preset svm -o svm.st
+    adni-split --task convert --deploy clinic.st | adni-norm | adni-fill | ern-train "${TINY[@]}" -o convert.st
+    for model in "$ROOT/tests/formats/v1-model.ern" paper.st convert.st svm.st; do
+        method=$([[ $model == svm.st ]] && echo recalibrate || echo train)
+        update -m "$model" --method "$method" clinic.st >new.ern
+        ern-predict -m "$model" --format csv clinic.st -o old.csv
+        ern-predict -m new.ern --format csv clinic.st -o new.csv
+        head -1 old.csv >expected.out
+        head -1 new.csv | same_as expected.out
+        run -1 cmp -s old.csv new.csv
+    done
+    refuses 2 "needs a model with a network" ern-update -m svm.st --method train clinic.st
+}
+
+@test "too few subjects, other classes and no model are refused" {
+    refuses 65 "0 subjects have a diagnosis after their first visit, and an update needs 30" ern-update -m old.ern patients.st
+    small_table 60 | small_study -o other.st
+    refuses 65 "has the class MCI, and the model knows only" ern-update -m old.ern other.st
+    refuses 2 "give the model to adapt" ern-update fast.st
+}

@@ -1,0 +1,70 @@
+#include "cli/training.h"
+#include "stream/safetensors.h"
+#include "update/update.h"
+
+#include <math.h>
+
+static Status report(Arena *arena, const Update *update, Output *scores) {
+    static const char *const OUTCOMES[ADAPTATION_COUNT] = {"kept", "recalibrated", "trained on"};
+    Sheet sheet;
+    TRY(update_tabulate(arena, update, &sheet));
+    note("cross-validated among %d subjects with follow-up:", update->subjects);
+    TRY(sheet_print(&sheet, FORMAT_TEXT, stderr));
+    note("risks and classes: %s; markers: %s; sets and intervals: fitted again", OUTCOMES[update->chosen[PART_CLASSES]],
+         OUTCOMES[update->chosen[PART_MARKERS]]);
+    return scores ? sheet_write(&sheet, FORMAT_TSV, scores) : STATUS_OK;
+}
+
+static Status run(Arena *arena, int argc, char **argv) {
+    const char *path = NULL, *model_path = NULL, *scores_path = NULL, *name = NULL;
+    int seed = 0;
+    Names operands;
+    UpdateSettings settings = {.method = ADAPT_BEST, .folds = 5};
+    Progress progress = {.save_every = INFINITY, .time_limit = INFINITY};
+    const Option options[] = {
+        {"model", OPTION_TEXT, &model_path, "MODEL", "the model to adapt", .letter = 'm'},
+        {"method", OPTION_CHOICE, &settings.method, ADAPTATION_NAMES "|best",
+         .help = "how far to change it (default best, by cross-validation)"},
+        {"folds", OPTION_INTEGER, &settings.folds, "K", "of the cross-validation (default 5)", .least = 2, .most = 20},
+        {"name", OPTION_TEXT, &name, "NAME", .help = "what scores call the result (default the model's, and -updated)"},
+        {"scores", OPTION_OUTPUT, &scores_path, "FILE", .help = "also write the scores here, as TSV"},
+        output_option(&path),
+        seed_option(&seed),
+        threads_option(&settings.hardware.threads),
+        device_option(&settings.hardware),
+    };
+    const Command command = {"[FILE]", "Adapt a saved model to the cohort of a cleaned study.", options,
+                             COUNT_OF(options), 1};
+    TRY(options_parse(arena, &command, argc, argv, &operands));
+    if (!model_path)
+        return FAIL(STATUS_USAGE, "give the model to adapt, with -m MODEL");
+    if (name && !*name)
+        return FAIL(STATUS_USAGE, "--name: a model's name cannot be empty");
+    settings.seed = (uint64_t)seed;
+    settings.callback = supervise_from_terminal(&progress, NULL);
+    TRY(hardware_settle(&settings.hardware));
+
+    Output *output = NULL, *scores = NULL;
+    Stream *parent_file = NULL, *file = NULL;
+    Study local;
+    Model parent;
+    Update update;
+    TRY(stream_open_output(arena, path, &output));
+    TRY(scores_path ? output_open(arena, scores_path, &scores) : STATUS_OK);
+    TRY(study_load(arena, operands.items[0], STAGE_CLEANED, &local));
+    TRY(model_load_file(arena, model_path, &parent_file));
+    TRY(model_read(parent_file, 0, &parent));
+    TRY(update_model(arena, &local, &parent, &settings, &update));
+    bool again = stream_text(parent_file, "update.count");
+    TAKE(update.model.name, name ? name : again ? parent.name : arena_printf(arena, "%s-updated", parent.name));
+    update.model.version = TAERN_VERSION;
+    update.model.is_invented |= stream_text(local.stream, "cohort.invented") != NULL;
+    TRY(model_write_file(arena, &update.model, &file));
+    TRY(update_record(file, parent_file, &settings, &update));
+    TRY(report(arena, &update, scores));
+    return stream_write(file, output);
+}
+
+int main(int argc, char **argv) {
+    return run_program(run, argc, argv);
+}
