@@ -10,7 +10,7 @@ setup_file() {
 setup() {
     enter_test_folder
     STUDY=$BATS_FILE_TMPDIR/study.st
-    SMALL=(--hidden 9 --head 7 --epochs 2 --members 2)
+    SMALL=(--hidden 9 --epochs 2 --members 2)
     EMULATED=$(dirname "$(command -v ern-train)")/../tests/cuda
     export CUDA_VISIBLE_DEVICES=
 }
@@ -58,8 +58,9 @@ with_cards() {
     "$EMULATED/ern-train" "${SMALL[@]}" "$STUDY" | cmp - <(ern-train --device cpu "${SMALL[@]}" "$STUDY")
 }
 
-@test "the emulated GPU trains and forecasts as the CPU does" {
+trains_and_forecasts_as_the_cpu() {
     need_emulator
+    SMALL+=("$@")
     ern-train --device cpu "${SMALL[@]}" "$STUDY" -o cpu.st
     "$EMULATED/ern-train" --device cuda "${SMALL[@]}" "$STUDY" -o cuda.st
     run -1 cmp -s cpu.st cuda.st
@@ -71,11 +72,21 @@ with_cards() {
         awk -F, 'NR > 1 { for (k = 1; k <= 3; k++) sum += ($k - $(k + 3)) ^ 2 } END { print sqrt(sum) }')" 0 0.001
 }
 
+@test "the emulated GPU trains and forecasts the default as the CPU does" {
+    trains_and_forecasts_as_the_cpu
+}
+
+@test "and the direct network" {
+    trains_and_forecasts_as_the_cpu --preset direct --head 7
+}
+
 @test "on the emulated GPU, a resumed run gives the bytes of an unbroken one" {
     need_emulator
-    local train=("$EMULATED/ern-train" --device cuda --fold 1 "${SMALL[@]}" "$STUDY")
-    "${train[@]}" -o unbroken.st
-    run -75 "${train[@]}" --checkpoint saved --time-limit 0 -o resumed.st
-    "${train[@]}" --checkpoint saved -o resumed.st
-    cmp unbroken.st resumed.st
+    for preset in default direct; do
+        local train=("$EMULATED/ern-train" --device cuda --fold 1 --preset "$preset" --head 7 "${SMALL[@]}" "$STUDY")
+        "${train[@]}" -o unbroken.st
+        run -75 "${train[@]}" --checkpoint saved --time-limit 0 -o resumed.st
+        "${train[@]}" --checkpoint saved -o resumed.st
+        cmp unbroken.st resumed.st
+    done
 }

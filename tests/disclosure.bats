@@ -26,7 +26,7 @@ model_of() {
 }
 
 @test "a column that fewer than ten subjects have, or differ in, leaves no trace in a model file" {
-    for preset in default paper svm; do
+    for preset in default direct paper svm; do
         with_column 0 "" "" | model_of --preset $preset >without.ern
         for case in "1,1.5," "9,1.5," "1,1.5,0" "9,,0" "3,,2"; do
             IFS=, read -r count value others <<<"$case"
@@ -55,7 +55,7 @@ model_of() {
             model_of --preset "$2" >model.ern
         floats model.ern norm.shares
     }
-    for preset in default paper; do
+    for preset in default direct paper; do
         shares 36 $preset >three.txt
         shares 60 $preset | same_as three.txt
         between "$(tail -n 1 three.txt)" 0.01 0.2
@@ -74,8 +74,12 @@ model_of() {
     equal "$(whole study.st)" 114
     between "$(whole model.ern)" 0 5
     # Exact quantiles are steps, each at one subject's score.
-    small_table 60 | small_study | adni-split --deploy | model_of >model.ern
+    small_table 60 | small_study | adni-split --deploy -o planned.st
+    model_of --preset direct <planned.st >model.ern
     equal "$(floats model.ern model.0.calibration.set_limits | uniq -d)" 1
+    # The default has a row of limits for each kind of change.
+    model_of <planned.st >model.ern
+    equal "$(floats model.ern model.0.calibration.set_limits | uniq -d | xargs)" "1 1 1 1"
 }
 
 @test "a model file is not made from fewer than ten subjects" {

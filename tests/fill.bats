@@ -88,7 +88,10 @@ scores_of() {
     small_table 40 | awk -F, -v OFS=, 'NR > 1 { $4 = "" } 1' | small_study -o empty.st
     run -0 adni-norm empty.st -o normal.st
     contains "$output" "score is left out of 1 of 1 folds"
-    equal "$(adni-fill --epochs 1 normal.st | ern-train "${TINY[@]}" | ern-predict --format csv | pick score | sort -u)" $'\nscore'
+    for preset in default direct; do
+        equal "$(adni-fill --epochs 1 normal.st | ern-train --preset $preset "${TINY[@]}" | ern-predict --format csv |
+            pick score | sort -u)" $'\nscore'
+    done
 }
 
 @test "values at both ends of a float's range are scaled" {
@@ -109,7 +112,7 @@ scores_of() {
     equal "$(networks filled.st) $(networks deferred.st) $(ern-train --preset constant deferred.st | networks)" "3 0 0"
     adni-dump visits --fold 1 filled.st >expected.csv
     adni-dump visits --fold 1 deferred.st | same_as expected.csv
-    for preset in svm "paper --step 12 --epochs 2 --hidden 4"; do
+    for preset in svm "direct --epochs 2" "paper --step 12 --epochs 2 --hidden 4"; do
         # shellcheck disable=SC2086
         forecasts() { ern-train --preset $preset "$@" | ern-predict --format csv; }
         forecasts filled.st >expected.csv

@@ -66,6 +66,12 @@ agrees() {
     losses resumed.st | agrees unbroken.csv
 }
 
+@test "a checkpoint of version 1 that does not fit names the preset that was its default" {
+    cp "$FILES/v1.ckpt" run.ckpt
+    refuses 65 "add --preset direct" ern-train --checkpoint run.ckpt "$FILES/v1-study.st"
+    cmp run.ckpt "$FILES/v1.ckpt"
+}
+
 # rewritten FILE FROM TO: the file with a text of its header changed for one as long, and without a digest.
 rewritten() {
     LC_ALL=C sed -E "s/\"digest\":\"[0-9a-f]{32}\",/$(printf '%44s' '')/; s/$2/$3/" "$FILES/$1"

@@ -43,6 +43,7 @@ unmoved() {
 
 @test "test futures change no byte of the default's statistics, fills, weights or forecasts" {
     unmoved "--epochs 3"
+    unmoved "--epochs 3" --preset direct
 }
 
 @test "nor of the paper's, under the two fillings that look ahead" {
@@ -52,15 +53,19 @@ unmoved() {
 
 @test "nor of a search, an ensemble on the grid or the SVM" {
     unmoved "--method forward" --search 3 --members 2
+    unmoved "--method forward" --search 3 --members 2 --preset direct
+    unmoved "--method forward" --members 1
     unmoved "--method linear" --preset gru --members 2 --step 6
     unmoved "--method forward" --preset svm
 }
 
 @test "the same scrambling of training subjects does change the model" {
     scramble train >training.csv
-    fitted "$BATS_FILE_TMPDIR/table.csv" a "--method forward"
-    fitted training.csv b "--method forward"
-    run -1 cmp -s a.ern b.ern
+    for preset in default direct; do
+        fitted "$BATS_FILE_TMPDIR/table.csv" a "--method forward" --preset $preset
+        fitted training.csv b "--method forward" --preset $preset
+        run -1 cmp -s a.ern b.ern
+    done
 }
 
 @test "validation futures reach neither the statistics, the filler nor a single network's updates" {
@@ -82,21 +87,25 @@ unmoved() {
         tested.csv whole.csv >changed.csv
     run -1 cmp -s whole.csv changed.csv
     convert changed.csv focal | same_as tested.csv
-    convert whole.csv default >expected.out
-    convert changed.csv default | same_as expected.out
+    for preset in default direct; do
+        convert whole.csv $preset >expected.out
+        convert changed.csv $preset | same_as expected.out
+    done
 }
 
 @test "labels that are noise score at chance" {
     tidy_table 500 | awk -F, -v OFS=, -v state=7 'BEGIN { split("CN MCI AD", classes, " ") }
         NR > 1 { $3 = classes[1 + (state = state * 48271 % 2147483647) % 3] } 1' | tidy_study |
         adni-split --folds 3 | adni-norm | adni-fill --epochs 3 -o noise.st
-    between "$(ern-train --epochs 10 --members 2 noise.st | ern-predict | score mauc)" 0.46 0.54
+    for preset in default direct; do
+        between "$(ern-train --preset $preset --epochs 10 --members 2 noise.st | ern-predict | score mauc)" 0.46 0.54
+    done
     between "$(ern-train --preset paper --hidden 16 --step 6 --epochs 10 noise.st | ern-predict | score mauc)" 0.46 0.54
 }
 
 @test "a subject's forecast does not depend on who else is in the file" {
     local table=$BATS_FILE_TMPDIR/table.csv
-    for preset in default paper; do
+    for preset in default direct paper; do
         tidy_study "$table" | adni-split --deploy | adni-norm | adni-fill --epochs 2 |
             ern-train --preset $preset "${TINY[@]}" | adni-dump model -o model.ern
         tidy_study "$table" | ern-predict -m model.ern --months 9 --format csv -o all.csv
@@ -137,6 +146,7 @@ sealed() {
 
 @test "later visits, ends and deaths change neither the model nor a forecast from an earlier landmark" {
     sealed "--folds 3 --landmark each" "--epochs 2"
+    sealed "--folds 3 --landmark each" "--epochs 2" --preset direct
     sealed "--folds 3 --landmark 0,18,36" "--method forward"
     sealed "--group-by site --landmark each" "--method forward"
     seq 90 | awk 'BEGIN { print "subject,fold" } { print $1 "," ($1 % 4 ? "rest" : "first") }' >named.csv
@@ -151,4 +161,5 @@ sealed() {
 @test "nor do they reach the converter task's weights for censoring" {
     sealed "--task convert --landmark 18 --group-by site" "--method forward" --preset focal
     sealed "--task convert --landmark 18 --group-by site" "--method forward"
+    sealed "--task convert --landmark 18 --group-by site" "--method forward" --preset direct
 }

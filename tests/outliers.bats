@@ -59,8 +59,9 @@ with_cell() {
     contains "$(<notes)" "bell has 37 more such values"
 }
 
-@test "a wild cell reaches no fill, weight, range or interval" {
-    model() { with_cell 4 "$1" | normalised - | adni-fill --epochs 2 | ern-train "${TINY[@]}" | adni-dump model; }
+wild_cell_is_harmless() {
+    local flags=(--preset "$1" "${TINY[@]}")
+    model() { with_cell 4 "$1" | normalised - | adni-fill --epochs 2 | ern-train "${flags[@]}" | adni-dump model; }
     model "" >empty.ern
     model 9999 >wild.ern
     cmp empty.ern wild.ern
@@ -75,6 +76,11 @@ with_cell() {
     contains "$(<notes)" "subject 1, month 12: bell of 9999"
 }
 
+@test "a wild cell reaches no fill, weight, range or interval" {
+    wild_cell_is_harmless default
+    wild_cell_is_harmless direct
+}
+
 @test "the paper's presets keep plain z-scores after any filling, and the default is robust after the paper's" {
     with_cell 4 9999 | normalised - >normal.st
     wild_z() { z_scores | pick subject month bell | sed -n "s/^$TRAINEE,12,//p"; }
@@ -85,7 +91,10 @@ with_cell() {
         read -ra fill <<<"$flags"
         adni-fill "${fill[@]}" normal.st | ern-train --preset paper --step 12 "${TINY[@]}" -o paper.st
         between "$(wild_z <paper.st)" "$(plus "$z" -0.01)" "$z"
-        adni-fill "${fill[@]}" normal.st | ern-train "${TINY[@]}" | ern-predict --months 2 --format csv >default.csv
-        ern-train "${TINY[@]}" paper.st | ern-predict --months 2 --format csv | same_as default.csv
+        for preset in default direct; do
+            forecasts() { ern-train --preset $preset "${TINY[@]}" | ern-predict --months 2 --format csv; }
+            adni-fill "${fill[@]}" normal.st | forecasts >expected.csv
+            forecasts <paper.st | same_as expected.csv
+        done
     done
 }

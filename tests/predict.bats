@@ -1,9 +1,12 @@
 load helpers
 load forecast
 
+export PRESET=${PRESET:-default}
+
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    adni-sim --subjects 400 | adni-clean | adni-norm | adni-fill --epochs 8 | ern-train --epochs 20 -o trained.st
+    adni-sim --subjects 400 | adni-clean | adni-norm | adni-fill --epochs 8 |
+        ern-train --preset "$PRESET" --epochs 20 -o trained.st
     adni-dump model trained.st -o model.ern
     adni-sim --subjects 300 --seed 9 --tidy -o new.csv
     export TRAINED=$PWD/trained.st MODEL=$PWD/model.ern NEW=$PWD/new.csv
@@ -31,11 +34,14 @@ forecast() {
 @test "a model file holds no identifier and no tensor of visits, and is no larger for a larger cohort" {
     for subjects in 40 400; do
         small_table $subjects | sed '2,$s/^/patient-/' | small_study | adni-split --deploy | adni-norm |
-            adni-fill --epochs 1 | ern-train "${TINY[@]}" | adni-dump model -o $subjects.ern
+            adni-fill --epochs 1 | ern-train --preset "$PRESET" "${TINY[@]}" | adni-dump model -o $subjects.ern
     done
     run ! grep -aE 'patient-|cohort\.|plan\.role|fill\.values' 400.ern
-    wc -c <400.ern >expected.out
-    wc -c <40.ern | same_as expected.out
+    # The default's header counts its subjects, in digits.
+    size() { echo $(($(wc -c <"$1") - $([[ $PRESET == default ]] && od -An -tu8 -N8 "$1" || echo 0))); }
+    size 400.ern >expected.out
+    size 40.ern | same_as expected.out
+    between $(($(wc -c <400.ern) - $(wc -c <40.ern))) -16 16
 }
 
 @test "one visit with a few columns in any order gets months 1 to N, and a word on the columns" {
@@ -79,7 +85,7 @@ forecast() {
     between "$(ern-predict -m "$MODEL" --coverage 0.97 external.st | score set_coverage)" 0.95 0.995
     for level in 0.5 0.8; do
         between "$(ern-predict -m "$MODEL" --interval $level external.st | ern-metrics --by marker --format tsv |
-            awk -F'\t' '$1 == "default" && $2 ~ /ADAS13/ && $3 == "interval_coverage" { print $4 }')" \
+            awk -F'\t' '$1 == ENVIRON["PRESET"] && $2 ~ /ADAS13/ && $3 == "interval_coverage" { print $4 }')" \
             "$(plus $level -0.07)" "$(plus $level 0.07)"
     done
 }
@@ -93,7 +99,7 @@ forecast() {
 @test "--abstain leaves exactly the uncertain rows without a class, and the balanced rule favours rare classes" {
     ern-predict --format csv --abstain 0.25 "$TRAINED" | pick predicted uncertainty | sed 1d >out.csv
     equal "$(awk -F, '{ print ($1 == "") ($2 > 0.25) }' out.csv | sort -u)" $'00\n11'
-    small_table 300 | small_study | adni-norm | adni-fill --method forward | ern-train --epochs 4 -o small.st
+    small_table 300 | small_study | adni-norm | adni-fill --method forward | ern-train --preset "$PRESET" --epochs 4 -o small.st
     rare() { ern-predict --format csv "$@" small.st | pick predicted | grep -c AD || :; }
     (($(rare --decision balanced) > $(rare)))
 }
@@ -105,6 +111,8 @@ forecast() {
     awk -F, 'NR > 1 { sum[$1] += $4; n[$1]++ } END { for (s in sum) printf "%s %d %.3f\n", s, n[s], sum[s] }' weights.csv | sort | same_as expected.out
     ern-train --preset constant "$TRAINED" -o constant.st
     refuses 2 "has no attention" ern-predict --attention constant.st
+    ern-train "${TINY[@]}" "$TRAINED" -o default.st
+    refuses 2 "has no attention" ern-predict --attention default.st
     refuses 2 "only one of" ern-predict --attention --format tadpole "$TRAINED"
 }
 
@@ -164,7 +172,7 @@ forecast() {
     small_table 100 | grep -v AD | small_study | adni-split --deploy -o planned.st
     run -0 adni-norm planned.st -o normal.st
     contains "$output" "no training visit is AD"
-    adni-fill --method forward normal.st | ern-train --epochs 3 -o model.st
+    adni-fill --method forward normal.st | ern-train --preset "$PRESET" --epochs 3 -o model.st
     printf '%s\n' subject,month,label,score,age 1,0,AD,22,70 2,0,MCI,25,70 | small_study |
         ern-predict -m model.st --months 1 --decision balanced --format csv -o out.csv
     equal "$(pick predicted uncertainty <out.csv | sed -n 2p)" ,1
@@ -201,7 +209,7 @@ forecast() {
     small_table 120 | small_study | adni-split --task convert --deploy | adni-norm | adni-fill --method forward -o filled.st
     printf '%s\n' subject,month,label,score,age 1,0,AD,22,70 2,0,MCI,25,70 2,6,AD,22,70 2,12,,22,70 3,0,MCI,25,70 |
         small_study -o new.st
-    for preset in focal default constant; do
+    for preset in focal default direct constant; do
         ern-train --preset $preset "${TINY[@]}" filled.st -o model.st
         run -0 ern-predict -m model.st --format csv new.st -o out.csv
         contains "$output" "no forecast for 2 of 3 subjects, who are already AD"

@@ -25,7 +25,8 @@ by_schema() {
 }
 
 train() {
-    adni-split --deploy | adni-norm | adni-fill "${TINY[@]}" | ern-train --epochs 10 --members 2 | adni-dump model "$@"
+    adni-split --deploy | adni-norm | adni-fill "${TINY[@]}" |
+        ern-train --preset "${PRESET:-default}" --epochs 10 --members 2 | adni-dump model "$@"
 }
 
 setup_file() {

@@ -17,7 +17,7 @@ training_log() {
         adni-fill --method $method "$NORMAL" -o $method.st
     done
     adni-fill --preset paper "$NORMAL" -o paper.st
-    for preset in default paper ern no-avuc minimalrnn gru lstm lss svm constant; do
+    for preset in default chain ordinal direct paper ern no-avuc minimalrnn gru lstm lss svm constant; do
         for study in forward linear paper; do
             ern-train --preset $preset --step 6 --hidden 8 --epochs 1 $study.st 2>/dev/null | ern-predict -o out.st
             between "$(score brier $preset <out.st)" 0 2
@@ -38,13 +38,18 @@ training_log() {
     refuses 2 "is not one of" ern-train --preset default+ "$STUDY"
 }
 
-@test "the default, the paper's network and the SVM learn" {
+@test "the default, the direct and the paper's networks and the SVM learn" {
     tidy_table 500 | tidy_study | adni-split --folds 2 | adni-norm | adni-fill --epochs 10 -o large.st
-    ern-train --epochs 20 large.st | ern-predict -o default.st
-    baseline=$(score mauc last-diagnosis <default.st)
-    between "$(score mauc <default.st)" "$(plus "$baseline" 0.03)" 1
-    between "$(score ece <default.st)" 0 0.05
-    between "$(score set_coverage <default.st)" 0.86 0.94
+    for preset in default direct; do
+        ern-train --preset $preset --epochs 20 large.st | ern-predict -o $preset.st
+        baseline=$(score mauc last-diagnosis <$preset.st)
+        between "$(score mauc <$preset.st)" "$(plus "$baseline" 0.03)" 1
+        between "$(score ece <$preset.st)" 0 0.05
+    done
+    between "$(score set_coverage <direct.st)" 0.86 0.94
+    # The default aims at the changed diagnoses too, and its top class alone covers most of the others.
+    between "$(score changed_coverage <default.st)" 0.86 0.96
+    between "$(score set_coverage <default.st)" 0.86 0.98
     between "$(ern-train --preset svm large.st | ern-predict | score mauc)" "$baseline" 1
     between "$(ern-train --preset paper --step 6 --hidden 32 --rate 1e-2 --epochs 41 large.st | ern-predict |
         score mauc)" "$baseline" 1
@@ -57,7 +62,7 @@ training_log() {
 }
 
 @test "one seed gives the same bytes at any thread count, and another seed other bytes" {
-    for flags in "" "--preset paper --avuc counts" "--preset svm"; do
+    for flags in "" "--preset direct" "--preset paper --avuc counts" "--preset svm"; do
         for threads in 1 2 5; do
             # shellcheck disable=SC2086
             adni-fill --epochs 2 --threads $threads "$NORMAL" | ern-train $flags "${TINY[@]}" --threads $threads |
@@ -71,7 +76,7 @@ training_log() {
 }
 
 @test "shards give the models and scores of a full run" {
-    for flags in "--search 2" "--preset paper"; do
+    for flags in "" "--search 2" "--preset direct --search 2" "--preset paper"; do
         read -ra words <<<"$flags"
         ern-train "${words[@]}" "${TINY[@]}" "$STUDY" | ern-predict -o whole.st
         for fold in 0 1 2; do
@@ -85,7 +90,8 @@ training_log() {
 }
 
 @test "a run that stops after every epoch ends with the bytes of an unbroken one" {
-    for flags in "--patience 2 --members 2" "--preset paper --avuc counts --validate-every 2"; do
+    for flags in "--patience 2 --members 2" "--preset direct --patience 2 --members 2" \
+        "--preset paper --avuc counts --validate-every 2"; do
         read -ra words <<<"$flags --hidden 8 --epochs 7"
         stops=0
         until ern-train "${words[@]}" --checkpoint run.ckpt --time-limit 0 --threads $((1 + stops % 2)) "$STUDY" -o resumed.st; do
@@ -129,7 +135,7 @@ interrupt() {
     cp run.ckpt saved.ckpt
     adni-fill --method linear "$NORMAL" -o other.st
     refuses 65 "other data or settings" ern-train "${TINY[@]}" --checkpoint run.ckpt other.st
-    for change in "--rate 0.02" "--seed 1" "--fold 0" "--search 2"; do
+    for change in "--rate 0.0123" "--seed 1" "--fold 0" "--search 2" "--preset direct"; do
         # shellcheck disable=SC2086
         refuses 65 "other data or settings" ern-train "${TINY[@]}" $change --checkpoint run.ckpt "$STUDY"
     done
@@ -139,26 +145,38 @@ interrupt() {
 }
 
 @test "a search keeps each fold's best trial, and passes over one that diverges" {
-    run -0 --separate-stderr ern-train --hidden 8 --epochs 5 --members 1 --rate 0 --search 6 --range rate=0.02,1e30 \
-        "$STUDY" -o out.st
-    # shellcheck disable=SC2154
-    equal "$(grep -c 'wins with --rate 0.02$' <<<"$stderr")" 3
-    equal "$(training_log trial <out.st | sort -u | wc -l)" 6
+    for preset in default direct; do
+        run -0 --separate-stderr ern-train --preset $preset --hidden 8 --epochs 5 --members 1 --rate 0 --search 6 \
+            --range rate=0.02,1e30 "$STUDY" -o out.st
+        # shellcheck disable=SC2154
+        equal "$(grep -c 'wins with --rate 0.02$' <<<"$stderr")" 3
+        equal "$(training_log trial <out.st | sort -u | wc -l)" 6
+    done
     refuses 2 "FLAG=LOW:HIGH" ern-train --range speed=1:2 "$STUDY"
     refuses 2 "the low end comes first" ern-train --range rate=1:0.1 "$STUDY"
+}
+
+@test "a search draws the flags that matter to its preset, less those that are given" {
+    drawn() { ern-train --search 2 --epochs 1 --fold 0 "$@" "$STUDY" 2>&1 >out.st | grep wins | grep -oE -- '--[a-z-]+' | xargs; }
+    equal "$(drawn)" "--rate --prior --hidden --head-dropout"
+    equal "$(drawn --preset default+svm --hidden 4)" "--rate --prior --head-dropout --cost"
+    equal "$(drawn --preset direct --hidden 4)" "--rate --decay --input-dropout --state-dropout --loss-weight"
 }
 
 @test "the paper preset validates at epochs 1, 11, .. and the last, and patience stops the default" {
     equal "$(ern-train --preset paper --hidden 8 --step 6 --epochs 23 --fold 0 "$STUDY" | ern-predict |
         ern-metrics --partial --table training --format tsv | tr '\t' , | pick epoch validation_mauc |
         awk -F, 'NR > 1 && $2 != "NA" { printf "%s ", $1 }')" "1 11 21 23 "
-    ern-train --members 1 --patience 3 --rate 0.1 "$STUDY" | training_log fold epoch kept >log.csv
-    equal "$(awk -F, '{ last[$1] = $2 } $3 == 1 { kept[$1] = $2 } END { for (f in last) print last[f] - kept[f] }' log.csv)" $'3\n3\n3'
+    for case in "default 6" "direct 3"; do
+        ern-train --preset "${case% *}" --members 1 --patience 3 --rate 0.1 "$STUDY" | training_log fold member epoch kept >log.csv
+        equal "$(awk -F, '{ last[$1, $2] = $3 } $4 == 1 { kept[$1, $2] = $3 }
+            END { for (run in last) print last[run] - kept[run] }' log.csv | uniq -c | xargs)" "${case#* } 3"
+    done
 }
 
 @test "the converter task is answered by the focal preset and by stage models" {
     tidy_table 600 | tidy_study | adni-split --task convert --folds 3 | adni-norm | adni-fill --method forward -o convert.st
-    for flags in "--preset focal --hidden 16 --head 16 --rate 1e-2" "--members 2"; do
+    for flags in "--preset focal --hidden 16 --head 16 --rate 1e-2" "--members 2" "--preset direct --members 2"; do
         # shellcheck disable=SC2086
         ern-train $flags --epochs 12 convert.st | ern-predict -o out.st
         between "$(score mauc <out.st)" 0.7 1
@@ -176,10 +194,13 @@ interrupt() {
     run -0 ern-train --preset constant --epochs 5 "$STUDY" -o a.st
     contains "$output" "--epochs means nothing to the preset constant"
     cmp a.st <(ern-train --preset constant "$STUDY")
+    run -0 ern-train "${TINY[@]}" --cell gru "$STUDY" -o a.st
+    contains "$output" "--cell means nothing to the preset default, and is ignored; --preset direct has it"
 }
 
 @test "a loss that is not finite is an error, and leaves no file" {
     refuses 1 "no longer finite" ern-train --preset lss --rate 1e20 --epochs 3 "$STUDY" -o out.st
+    refuses 1 "no longer finite" ern-train --rate 1e30 --epochs 3 "$STUDY" -o out.st
     [[ ! -e out.st ]]
 }
 
@@ -189,7 +210,7 @@ interrupt() {
     refuses 65 "run adni-fill first" ern-train "$NORMAL"
     refuses 65 "run ern-train first" ern-predict "$STUDY"
     refuses 2 "has folds 0 to 2" ern-train --fold 3 "$STUDY"
-    refuses 2 "is not one of default|paper" ern-train --preset best "$STUDY"
+    refuses 2 "is not one of default|chain" ern-train --preset best "$STUDY"
     refuses 2 "--hidden" ern-train --hidden 0 "$STUDY"
     refuses 2 "needs --checkpoint" ern-train --time-limit 5 "$STUDY"
 }
@@ -216,7 +237,7 @@ interrupt() {
 @test "bfloat16 products give nearly the same model, and an unknown instruction set is refused" {
     TAERN_ISA=mmx refuses 2 "TAERN_ISA=mmx is not one of" ern-train "${TINY[@]}" "$STUDY"
     grep -qw avx512_bf16 /proc/cpuinfo || skip "the processor has no bfloat16 products"
-    for flags in "--hidden 21" "--preset paper --hidden 300 --step 6" "--preset lstm --hidden 70 --step 6"; do
+    for flags in "--hidden 21" "--preset direct --hidden 21" "--preset paper --hidden 300 --step 6" "--preset lstm --hidden 70 --step 6"; do
         for set in avx512 bf16; do
             # shellcheck disable=SC2086
             TAERN_ISA=$set ern-train $flags --epochs 3 --fold 0 "$STUDY" |
@@ -249,7 +270,7 @@ interrupt() {
     relabelled() {
         awk -F, -v OFS=, "NR > 1 { $1 } 1" "$TABLE" | tidy_study | adni-norm | adni-fill --method forward -o labels.st
     }
-    for preset in default paper svm; do
+    for preset in default direct paper svm; do
         # shellcheck disable=SC2016
         relabelled '$3 = $1 % 2 ? "AD" : "CN"'
         refuses 65 "no subject's diagnosis ever changes" ern-train --preset $preset labels.st

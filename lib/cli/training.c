@@ -22,6 +22,8 @@ Status add_setting_options(Arena *arena, Command *command, Names left_out, const
 }
 
 Status choose_settings(Arena *arena, const char *preset, const char **texts, Preset *settings, Names *given) {
+    Preset direct;
+    TRY(preset_find("direct", &direct));
     TRY(preset_find(preset, settings));
     *given = (Names){0};
     ALLOC(arena, given->items, SETTING_COUNT);
@@ -30,7 +32,9 @@ Status choose_settings(Arena *arena, const char *preset, const char **texts, Pre
             continue;
         TRY(preset_parse(settings, &SETTINGS[i], texts[i]));
         if (!preset_user(settings, &SETTINGS[i])) {
-            note("--%s means nothing to the preset %s, and is ignored", SETTINGS[i].name, preset);
+            note("--%s means nothing to the preset %s, and is ignored%s", SETTINGS[i].name, preset,
+                 strcmp(preset, "default") == 0 && preset_user(&direct, &SETTINGS[i]) ? "; --preset direct has it"
+                                                                                      : "");
             options_forget(SETTINGS[i].name);
         }
         given->items[given->count++] = SETTINGS[i].name;

@@ -12,7 +12,10 @@ static Status weigh_visits(const Predictor *predictor, int index, float *weights
     const Cohort *cohort = &predictor->study.cohort;
     const Model *model = &predictor->models[index];
     if (!model->ensemble.traits.attends)
-        return FAIL(STATUS_USAGE, "--attention: the model %s has no attention", model->name);
+        return FAIL(STATUS_USAGE,
+                    "--attention: the model %s has no attention; the presets direct and paper have, and ern-explain "
+                    "says why a risk is what it is",
+                    model->name);
     View view;
     Queries queries;
     EnsembleOutputs outputs = {0};

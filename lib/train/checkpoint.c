@@ -95,7 +95,9 @@ Status checkpoint_resume(const char *path, const char *identity, TrainingRun *ru
     const char *found = stream_text(stream, "checkpoint.identity");
     if (!found || strcmp(found, identity) != 0)
         return FAIL(STATUS_BAD_DATA,
-                    "%s: was made from other data or settings, or by a newer version; remove it to start afresh", path);
+                    "%s: was made from other data or settings, or by a newer version; %sremove it to start afresh",
+                    path,
+                    stream->version == 1 ? "if the default of taern 0.1 made it, add --preset direct, or else " : "");
     for (int i = 0; i < count; i++)
         for (int part = 0; part < PART_COUNT; part++) {
             Tensor tensor = run_part(&runs[i], part);

@@ -18,10 +18,14 @@ case $1 in
 stream)
     small_cohort | keep cohort | adni-split --task convert --landmark 0 --window 12 --external | keep convert >/dev/null
     small_cohort | adni-norm | keep norm | adni-fill --method forward | keep fill >/dev/null
-    for preset in default paper svm constant; do
+    for preset in default direct paper svm constant; do
         ern-train --preset "$preset" --epochs 1 --hidden 2 --head 2 --members 2 "$folder/fill" | ern-predict |
             keep "$preset" | adni-dump model | keep "$preset.model" >/dev/null
     done
+    adni-sim --illness-death --subjects 24 |
+        adni-clean --id subject --time month --time-unit month --label label --classes CN,AD --irreversible AD \
+            --end end --died died --markers memory --covariates age | adni-norm | adni-fill |
+        ern-train --epochs 1 --hidden 2 --members 2 | ern-predict | keep deaths >/dev/null
     ;;
 schema) cp share/schemas/*.json "$folder" ;;
 table)

@@ -71,7 +71,7 @@ static Ensemble fitted(const char *name, const char *changes, const Ensemble *st
 }
 
 static Outputs answers(const Ensemble *ensemble, const Queries *asked, bool out_of_fold) {
-    EnsembleOutputs outputs = {.out_of_fold = out_of_fold};
+    EnsembleOutputs outputs = {.out_of_fold = out_of_fold, .interval = 0.5};
     SUCCEEDS(ensemble_predict(&arena, ensemble, &view, asked, CPU, &outputs));
     return outputs.mean;
 }
@@ -83,7 +83,7 @@ static bool same(Outputs a, Outputs b) {
 
 static void each_block_is_the_weighted_mean_of_those_who_answer_it(void **state) {
     (void)state;
-    Ensemble mixed = fitted("default+svm+constant+paper", "rate=0.01", NULL);
+    Ensemble mixed = fitted("direct+svm+constant+paper", "rate=0.01", NULL);
     for (int out_of_fold = 0; out_of_fold <= 1; out_of_fold++) {
         Outputs all = answers(&mixed, &queries, out_of_fold), parts[4];
         for (int c = 0; c < 4; c++)
@@ -101,6 +101,28 @@ static void each_block_is_the_weighted_mean_of_those_who_answer_it(void **state)
     }
 }
 
+static void a_block_is_left_to_the_components_that_have_it(void **state) {
+    (void)state;
+    Ensemble mixed = fitted("chain+ordinal+regression+direct", "rate=0.01", NULL);
+    const struct {
+        Block block;
+        double weights[4];
+    } rows[] = {{BLOCK_PROBABILITY, {1. / 7, 2. / 7, 0, 4. / 7}},
+                {BLOCK_RISK, {1. / 3, 2. / 3}},
+                {BLOCK_MARKERS, {0, 0, 3. / 7, 4. / 7}},
+                {BLOCK_MEAN, {0, 0, 1}}};
+    Outputs all = answers(&mixed, &queries, false), parts[4];
+    for (int c = 0; c < 4; c++)
+        parts[c] = answers(&(Ensemble){.count = 1, .components = mixed.components + c}, &queries, false);
+    for (int i = 0; i < COUNT_OF(rows); i++)
+        for (int q = 0; q < queries.count; q++) {
+            double mean = 0;
+            for (int c = 0; c < 4; c++)
+                mean += rows[i].weights[c] ? rows[i].weights[c] * *output_row(&parts[c], rows[i].block, q) : 0;
+            assert_true(fabs(*output_row(&all, rows[i].block, q) - mean) < 1e-6);
+        }
+}
+
 static void no_member_answers_out_of_fold_for_those_it_learnt_from(void **state) {
     (void)state;
     Ensemble before = fitted("svm", "members=5", NULL);
@@ -115,7 +137,7 @@ static void no_member_answers_out_of_fold_for_those_it_learnt_from(void **state)
 
 static void a_query_sees_its_own_prefix_alone(void **state) {
     (void)state;
-    Ensemble mixed = fitted("paper+default+svm+constant", "rate=0.05", NULL);
+    Ensemble mixed = fitted("paper+default+direct+svm+constant", "rate=0.05", NULL);
     Outputs together = answers(&mixed, &queries, false);
     int32_t first[SUBJECTS + 1] = {0};
     for (int subject = 2; subject <= SUBJECTS; subject++)
@@ -129,9 +151,10 @@ static void a_query_sees_its_own_prefix_alone(void **state) {
 
 static void a_file_keeps_every_component_and_what_it_states(void **state) {
     (void)state;
-    Ensemble mixed = fitted("default+svm+constant", "value-scale=3", NULL), read;
+    Ensemble mixed = fitted("direct+svm+constant+default", "value-scale=3", NULL), read;
     Stream *stream = NULL;
     SUCCEEDS(stream_create(&arena, "model", &stream));
+    SUCCEEDS(plan_write(stream, &study.cohort, &study.plan));
     SUCCEEDS(ensemble_write(stream, "model", 0, &mixed));
     SUCCEEDS(stream_set_text(stream, "model.0.uncertainty", "top"));
     SUCCEEDS(ensemble_read(stream, "model", 0, view.variables, &read));
@@ -145,15 +168,18 @@ static void a_file_keeps_every_component_and_what_it_states(void **state) {
 
 static void a_fit_can_start_from_given_weights(void **state) {
     (void)state;
-    Ensemble start = fitted("default", "rate=0.05", NULL), warm = fitted("default", "rate=0 average=0", &start);
-    Ensemble cold = fitted("default", "rate=0 average=0", NULL);
-    assert_true(same(answers(&warm, &queries, false), answers(&start, &queries, false)));
-    assert_false(same(answers(&cold, &queries, false), answers(&start, &queries, false)));
+    for (const char *const *name = (const char *[]){"default", "direct", NULL}; *name; name++) {
+        Ensemble start = fitted(*name, "rate=0.05", NULL), warm = fitted(*name, "rate=0 average=0", &start);
+        Ensemble cold = fitted(*name, "rate=0 average=0", NULL);
+        assert_true(same(answers(&warm, &queries, false), answers(&start, &queries, false)));
+        assert_false(same(answers(&cold, &queries, false), answers(&start, &queries, false)));
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_block_is_the_weighted_mean_of_those_who_answer_it),
+        cmocka_unit_test(a_block_is_left_to_the_components_that_have_it),
         cmocka_unit_test(no_member_answers_out_of_fold_for_those_it_learnt_from),
         cmocka_unit_test(a_query_sees_its_own_prefix_alone),
         cmocka_unit_test(a_file_keeps_every_component_and_what_it_states),

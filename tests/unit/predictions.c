@@ -81,7 +81,7 @@ static void features_are_as_version_1_defines_them(void **state) {
     copy_observed(&b->view);
     carry_forward(&b->view);
     Sequences data = {
-        .size = {2, 1, WIDTH}, .features = ZEROS(float, VISITS *PADDING), .filled = ZEROS(float, VISITS *PADDING)};
+        .size = {2, 1, WIDTH, 0}, .features = ZEROS(float, VISITS *PADDING), .filled = ZEROS(float, VISITS *PADDING)};
     features_of_subject(&b->view, &b->settings, 0, VISITS, &data);
     const double z = 2 * M_LN2, expected[VISITS][WIDTH] = {
                                     {0},
@@ -137,6 +137,16 @@ static void calibration_undoes_overconfidence(void **state) {
     }
 }
 
+// The largest 1 - p that a set admits, by bisection.
+static double threshold_of(const Calibration *calibration, Change change, double coverage) {
+    double low = 0, high = 1;
+    for (int round = 0; round < 24; round++) {
+        double middle = (low + high) / 2;
+        *(conformal_admits(calibration, change, coverage, (float)(1 - middle)) ? &low : &high) = middle;
+    }
+    return low;
+}
+
 // Subject i has the error i / 1000, so with the unseen thousandth a coverage is its own quantile.
 static void conformal_quantiles_leave_room_for_a_new_subject(void **state) {
     Bench *b = *state;
@@ -149,9 +159,9 @@ static void conformal_quantiles_leave_room_for_a_new_subject(void **state) {
         Calibration c;
         SUCCEEDS(calibration_fit(&b->arena, &b->ensemble, &b->view, &b->queries, &b->outputs, pooled, &c));
         // Pooled quantiles lie between subjects' errors.
-        assert_true(fabs(calibration_threshold(&c, 0.9) - 0.9) < (pooled ? 1e-3 : 1e-5));
-        assert_true(fabs(calibration_threshold(&c, 0.25) - 0.25) < (pooled ? 1e-3 : 1e-5));
-        CLOSE(calibration_threshold(&c, 1), 1);
+        assert_true(fabs(threshold_of(&c, CHANGE_ANY, 0.9) - 0.9) < (pooled ? 1e-3 : 1e-5));
+        assert_true(fabs(threshold_of(&c, CHANGE_ANY, 0.25) - 0.25) < (pooled ? 1e-3 : 1e-5));
+        CLOSE(threshold_of(&c, CHANGE_ANY, 1), 1);
         CLOSE(conformal_half_width(&c, 0, true, 12, 0.5), 0.5);
         CLOSE(conformal_half_width(&c, 0, true, 24, 0.5), 5);
         CLOSE(conformal_half_width(&c, 0, true, 18, 0.9), 4.95);
