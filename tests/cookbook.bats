@@ -51,6 +51,8 @@ END
     done
     contains "$(<results/converter/tables/converter.tex)" focal
     contains "$(<results/paper/figures/reliability.svg)" "</svg>"
+    grep -q '>Risk scores<' results/paper/report.html
+    grep -q 'Conversion within 24 months' results/converter/report.html
     contains "$(<own/summary.md)" "| wide |"
 }
 

@@ -4,7 +4,8 @@ load report
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     set -o pipefail
-    adni-sim --subjects 300 --deaths | adni-clean --markers MMSE,ADAS13 --covariates AGE,APOE4 -o cohort.st
+    adni-sim --subjects 300 --deaths | adni-clean --end END --died DIED --markers MMSE,ADAS13 \
+        --covariates AGE,APOE4 -o cohort.st
     forecast --folds 2 --landmark 0,12 <cohort.st >forecasts.st
     ern-report --bootstrap 50 forecasts.st -o page.html
 }
@@ -27,6 +28,7 @@ private_table() {
     contains "$(words page.html)" "Invented data."
     contains "$(words page.html)" "Inputs|The diagnoses and times of the visits so far; ADAS13; MMSE; AGE; APOE4|"
     contains "$(words page.html)" "adni-split --folds 2 --landmark 0,12 |"
+    contains "$(words page.html)" "Death within 36 months|"
     contains "$(words page.html)" "20a|Flow of participants|Participants||"
     contains "$(words page.html)" "17|Ethical approval and consent||All of it|"
     run -1 grep -P '<script|<link|(src|href)="(?!data:|#)' page.html
@@ -57,6 +59,8 @@ private_table() {
     contains "$(words external.html)" "Variable|Development|External"
     contains "$(words external.html)" "ours was trained elsewhere"
     contains "$(words external.html)" "Version of taern|$(ern-report --version | cut -d' ' -f2)|"
+    words external.html | grep -E '^Trained on\|[0-9]{3} invented people, of whom [0-9]+ got worse'
+    words external.html | grep -E '^Supported horizon\|Up to [0-9]+'
     contains "$(words external.html)" "ern-predict --model MODEL"
     run -1 grep secret external.html
     contains "$(ern-report --bootstrap 0 external.st)" "Invented data."

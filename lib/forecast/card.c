@@ -7,6 +7,8 @@ static const char *const KINDS[] = {
     [METHOD_DIRECT] = "a recurrent network over the visits",
     [METHOD_SVM] = "linear support vector machines",
     [METHOD_CONSTANT] = "the last diagnosis and values, carried forward",
+    [METHOD_MULTISTATE] = "a landmark multi-state network",
+    [METHOD_REGRESSION] = "a regression for each marker",
 };
 
 static const char *const FILLINGS[] = {
@@ -17,21 +19,22 @@ static const char *const FILLINGS[] = {
     [FILL_NONE] = "Not filled: the model reads the values that were observed, and knows which are missing.",
 };
 
-static const char *kind_of(const Settings *settings) {
-    return settings->method < COUNT_OF(KINDS) ? KINDS[settings->method] : "see taern-models(7)";
-}
-
-static Status describe_settings(Arena *arena, const Settings *settings, const char **text) {
+// Beside a component of the same method, only where they differ.
+static Status describe_settings(Arena *arena, const Settings *settings, const Settings *before, const char **text) {
     Names pairs = {0};
+    bool is_alike = before && before->method == settings->method;
+    if (is_alike)
+        TRY(names_append(arena, &pairs, "the same, but"));
     for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
         const char *pair = NULL;
-        if (!setting_applies(setting, settings))
+        if (!setting_applies(setting, settings) ||
+            (is_alike && setting_value(setting, settings) == setting_value(setting, before)))
             continue;
         TAKE(pair, setting_text(arena, setting, settings));
         TAKE(pair, arena_printf(arena, "%s=%s", setting->name, pair));
         TRY(names_append(arena, &pairs, pair));
     }
-    TAKE(*text, pairs.count ? names_join(arena, pairs, " ") : "none");
+    TAKE(*text, pairs.count > is_alike ? names_join(arena, pairs, " ") : is_alike ? "the same" : "none");
     return STATUS_OK;
 }
 
@@ -42,8 +45,8 @@ static Status write_components(Stream *stream, const Model *model) {
     for (int c = 0; c < model->ensemble.count; c++) {
         const Forecaster *component = &model->ensemble.components[c];
         const char *number = model->ensemble.count > 1 ? SHORT_TEXT("%s(%d) ", c ? "; " : "", c + 1) : "";
-        TRY(describe_settings(arena, &component->settings, &text));
-        TAKE(kinds, arena_printf(arena, "%s%s%s", kinds, number, kind_of(&component->settings)));
+        TRY(describe_settings(arena, &component->settings, c ? &component[-1].settings : NULL, &text));
+        TAKE(kinds, arena_printf(arena, "%s%s%s", kinds, number, KINDS[component->settings.method]));
         TAKE(settings, arena_printf(arena, "%s%s%s", settings, number, text));
         fills |= forecaster_reads(component, model->imputer.method);
     }
@@ -58,6 +61,11 @@ Status card_write(Stream *stream, const Model *model) {
         if (!isnan(model->statistics.mean[column]))
             TRY(names_append(stream->arena, &inputs, column_name(&model->variables, column)));
     TRY(stream_set_names(stream, "forecast.card.inputs", inputs));
+    Traits traits = model->ensemble.traits;
+    if (traits.subjects)
+        TRY(stream_set_number(stream, "forecast.card.subjects", traits.subjects));
+    if (traits.events)
+        TRY(stream_set_number(stream, "forecast.card.events", traits.events));
     if (model->version)
         TRY(stream_set_text(stream, "forecast.card.version", model->version));
     if (model->is_invented)

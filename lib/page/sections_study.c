@@ -37,10 +37,11 @@ Status write_participants(Page *page, GivenStudies studies) {
                  "No number on this page describes fewer than five people. Such a count is shown as &lt;5, its scores "
                  "are left out, and a count beside it that would give it away is marked <i>about</i>.");
     TRY(write_described(page, &flow, 1,
-                        "The flow of participants. A reversion is a milder diagnosis after one that cannot be left."));
+                        "The flow of participants. To worsen is to pass the first diagnosis. A reversion is a milder "
+                        "diagnosis after one that cannot be left."));
     return write_described(page, &cohorts, 0,
                            "The cohorts for development and validation, at each person's first recorded value: "
-                           "mean\u00a0±\u00a0SD, or n\u00a0(%).");
+                           "mean\u00a0±\u00a0SD, or n\u00a0(%). For a variable that is 0 or 1, n counts the 1s.");
 }
 
 static const char *card_text(const Stream *stream, const char *key) {
@@ -77,7 +78,7 @@ static Status add_training(Sheet *sheet, const Guard *guard, const GivenStudy *s
     return add_fact(sheet, "Trained on",
                     arena_printf(sheet->arena, "%s %speople%s%s", people,
                                  card_text(stream, "invented") ? "invented " : "",
-                                 has_events ? SHORT_TEXT(", of whom %s got worse", worse) : "",
+                                 has_events ? SHORT_TEXT(", of whom %s got worse at some visit", worse) : "",
                                  study->plan.folds > 1 && !study->is_external ? " (in one of the folds)" : ""));
 }
 
@@ -88,6 +89,13 @@ static const char *outputs_text(Arena *arena, const Forecasts *f) {
         f->risks ? "The risk of reaching each worse diagnosis, with an interval. " : "",
         f->deaths ? "The risk of death. " : "", 100 * f->coverage,
         f->markers.count ? " Each marker, with an interval." : "");
+}
+
+static const char *deaths_text(const Cohort *cohort, const Forecasts *f) {
+    if (!cohort->died)
+        return "Not known in this cohort, so people who died count as lost to follow-up.";
+    return f->deaths ? "Competes with the outcome: a risk is that of reaching it before death."
+                     : "Known in this cohort but not to the model, so its risks will seem too high.";
 }
 
 static Status add_inputs(Sheet *sheet, const Cohort *cohort, const Stream *stream) {
@@ -124,6 +132,7 @@ Status write_card(Page *page, const Validation *v) {
     TRY(add_fact(&sheet, "Name", model->name));
     TRY(add_fact(&sheet, "Diagnoses, mildest first", names_join(arena, f.classes, "; ")));
     TRY(add_fact(&sheet, "Outputs", outputs_text(arena, &f)));
+    TRY(add_fact(&sheet, "Death", deaths_text(&v->study->cohort, &f)));
     TRY(add_training(&sheet, &page->guard, v->study, stream));
     double support = v->study->plan.task == TASK_CONVERT ? v->study->plan.window : f.support;
     TRY(add_fact(&sheet, "Supported horizon",

@@ -67,7 +67,7 @@ static Status add_contribution(const Table *table, Chart *chart) {
     return chart_add(chart, panel, (Series){NO_LEGEND, .mark = MARK_BAR_X}, (Point){point.x, .y = row});
 }
 
-// Someone who has reached a class has nothing but its base.
+// There is nothing to say of a class that the subject has reached.
 static void drop_reached(Chart *chart) {
     for (Panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++)
         if (chart->panel_count > 1 && panel->series && panel->series->legend == NO_LEGEND &&
@@ -101,6 +101,6 @@ static Status add_next(const Table *table, Chart *chart) {
 const Figure EXPLANATION_FIGURES[] = {
     {CONTRIBUTIONS_COLUMNS, add_contribution, drop_reached},
     {IMPORTANCE_COLUMNS, .add_row = add_importance},
-    {NEXT_COLUMNS, .add_row = add_next},
+    {NEXT_COLUMNS, add_next, drop_reached},
     {0},
 };

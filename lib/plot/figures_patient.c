@@ -61,7 +61,7 @@ static const char *with_interval(Arena *arena, const char *what, double width) {
 static Status add_risks(const Patient *patient) {
     Chart *chart = patient->chart;
     const Forecasts *f = patient->f;
-    Panel wanted = {"Risk of having reached", .x = TIME_AXIS}, *panel = NULL;
+    Panel wanted = {"Cumulative risk", .x = TIME_AXIS}, *panel = NULL;
     TAKE(wanted.y.label, with_interval(chart->arena, "Risk (%)", f->risk_interval));
     TRY(chart_panel(chart, wanted, &panel));
     for (int slot = 0; slot < f->classes.count - !f->deaths; slot++) {

@@ -5,7 +5,7 @@ load ../report
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     set -o pipefail
-    adni-sim --subjects 400 --deaths | adni-clean | forecast --folds 2 --landmark 0 >forecasts.st
+    adni-sim --subjects 400 --deaths | adni-clean --end END --died DIED | forecast --folds 2 --landmark 0 >forecasts.st
     ern-report --bootstrap 50 --title '<img src=x> & "co"' '<b>ours & mine=forecasts.st' -o page.html
 }
 
