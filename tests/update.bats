@@ -1,5 +1,6 @@
 load helpers
 load forecast
+load followed
 load known
 
 # hastened: the table on standard input, of people who fall ill and die 2.5 times as fast.
@@ -98,6 +99,18 @@ forecast() {
     between "$(forecast few.ern risk_death | mean_of risk_death)" "$old" "$(plus "$old" 0.03)"
 }
 
+@test "events without later visits shift the hazards, and leave the sets as they were" {
+    timed() {
+        adni-clean --id subject --time month --time-unit month --event ill --event-time onset --markers memory,amyloid 2>/dev/null
+    }
+    known_table 400 | timed | deployed "${TINY[@]}" >timed.ern
+    awk -F, 'NR == 1 || $2 == 0' fast.csv | timed | tee baselines.st | update -m timed.ern >shifted.ern
+    risk() { ern-predict -m "$1" --at 24 --format csv baselines.st | mean_of risk_event; }
+    between "$(risk shifted.ern)" "$(plus "$(risk timed.ern)" 0.05)" 1
+    tensor model.0.calibration.set_limits <timed.ern >expected.out
+    tensor model.0.calibration.set_limits <shifted.ern | same_as expected.out
+}
+
 @test "the same seed gives the same bytes, whatever the threads" {
     update -m old.ern --method train --threads 1 fast.st >one.ern
     update -m old.ern --method train --threads 3 fast.st | cmp - one.ern
@@ -152,8 +165,11 @@ forecast() {
     refuses 2 "needs a model with a network" ern-update -m svm.st --method train clinic.st
 }
 
-@test "too few subjects, other classes and no model are refused" {
+@test "too few subjects, no change, test subjects, other classes and no model are refused" {
     refuses 65 "0 subjects have a diagnosis after their first visit, and an update needs 30" ern-update -m old.ern patients.st
+    sed 's/,AD,/,CN,/' fast.csv | known_study -o unchanged.st
+    refuses 65 "no subject's diagnosis ever changes" ern-update -m old.ern unchanged.st
+    refuses 65 "has test subjects" ern-update -m old.ern new.st
     small_table 60 | small_study -o other.st
     refuses 65 "has the class MCI, and the model knows only" ern-update -m old.ern other.st
     refuses 2 "give the model to adapt" ern-update fast.st

@@ -10,7 +10,7 @@ static Status report(Arena *arena, const Update *update, Output *scores) {
     TRY(update_tabulate(arena, update, &sheet));
     note("cross-validated among %d subjects with follow-up:", update->subjects);
     TRY(sheet_print(&sheet, FORMAT_TEXT, stderr));
-    note("risks and classes: %s; markers: %s; sets and intervals: fitted again", OUTCOMES[update->chosen[PART_CLASSES]],
+    note("risks and classes: %s; markers: %s", OUTCOMES[update->chosen[PART_CLASSES]],
          OUTCOMES[update->chosen[PART_MARKERS]]);
     return scores ? sheet_write(&sheet, FORMAT_TSV, scores) : STATUS_OK;
 }

@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-static bool has_test_subjects(const Study *study) {
-    for (int fold = 0; fold < study->plan.folds; fold++)
-        if (plan_count(&study->plan, &study->cohort, fold, ROLE_TEST) > 0)
-            return true;
-    return false;
-}
-
 static bool ranks_classes_alike(Names given, Names known) {
     for (int k = 1; k < given.count; k++)
         if (names_find(known, given.items[k]) < names_find(known, given.items[k - 1]))
@@ -83,7 +76,7 @@ Status predictor_open(Arena *arena, Stream *study, const char *model_path, const
     Study given;
     TRY(study_read(study, STAGE_CLEANED, &given));
     *predictor = (Predictor){
-        .tests = has_test_subjects(&given), .borrowed = model_path != NULL, .imputes = true, .settings = *settings};
+        .tests = study_has_tests(&given), .borrowed = model_path != NULL, .imputes = true, .settings = *settings};
     ALLOC(arena, predictor->folds, study_folds(&given));
     ALLOC(arena, predictor->models, study_folds(&given));
     TRY(model_path ? open_borrowed(arena, &given, model_path, predictor) : open_own(study, predictor));

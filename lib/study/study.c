@@ -50,6 +50,13 @@ void study_truncate(Stream *stream, Stage stage) {
             stream_remove(stream, SECTIONS[i].prefix);
 }
 
+bool study_has_tests(const Study *study) {
+    for (int fold = 0; fold < study->plan.folds; fold++)
+        if (plan_count(&study->plan, &study->cohort, fold, ROLE_TEST) > 0)
+            return true;
+    return false;
+}
+
 Status study_check_fold(const Study *study, int fold) {
     if (fold < study_folds(study))
         return STATUS_OK;

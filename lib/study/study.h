@@ -31,5 +31,7 @@ static inline int study_folds(const Study *study) {
     return study->plan.folds ? study->plan.folds : 1;
 }
 
+bool study_has_tests(const Study *study);
+
 // Refuses a --fold that the study does not have.
 Status study_check_fold(const Study *study, int fold);

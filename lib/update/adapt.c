@@ -108,6 +108,14 @@ static Status ask_to_calibrate(Arena *arena, const Model *model, View *view, Que
     return queries_of_task(arena, view, queries);
 }
 
+static int labelled_subjects(const View *view, const Queries *queries) {
+    ClassCounts counts = {0};
+    for (int subject = 0; subject < view->subject_count; subject++)
+        for (int q = queries->first[subject]; q < queries->first[subject + 1]; q++)
+            class_counts_add(&counts, subject, queries->items[q].label);
+    return counts.all_subjects;
+}
+
 // On subjects whom the weights did not learn from. A few shifts fit them no better than they fit new ones.
 static Status refit_calibration(Arena *arena, const Clinic *clinic, Adaptation adaptation, int fold, Model *model) {
     SCOPED_ARENA(scratch);
@@ -121,6 +129,9 @@ static Status refit_calibration(Arena *arena, const Clinic *clinic, Adaptation a
     TRY(study_view(&scratch, &clinic->study, fold, trained && !ensemble.bagged ? PURPOSE_VALIDATE : PURPOSE_BAG,
                    &view));
     TRY(ask_to_calibrate(&scratch, model, &view, &queries));
+    // Events may be followed with no later visits, and the sets then stay as they are.
+    if (labelled_subjects(&view, &queries) < FEWEST_SUBJECTS)
+        return STATUS_OK;
     TRY(model_fill(model, &view, clinic->hardware));
     TRY(ensemble_predict(&scratch, &ensemble, &view, &queries, clinic->hardware, &outputs));
     // However it was trained, there is no reason to think it calibrated here.

@@ -2,6 +2,7 @@
 
 #include "model/align.h"
 #include "prepare/split.h"
+#include "report/follow_up.h"
 #include "study/disclosure.h"
 
 #include <math.h>
@@ -29,20 +30,38 @@ static Status plan_clinic(Arena *arena, const Plan *task, SplitDesign design, in
     return split_plan(arena, cohort, &split, &clinic->study.plan);
 }
 
-static Status count_followed(const Study *local, int *count) {
+static Status check_study(const Study *local, int *followed) {
     const Cohort *cohort = &local->cohort;
-    *count = 0;
+    const char *source = local->stream->source;
+    bool changes = false;
+    if (study_has_tests(local))
+        return FAIL(
+            STATUS_BAD_DATA,
+            "%s: has test subjects, whom an update would learn from; give it the study straight from adni-clean",
+            source);
     for (int subject = 0; subject < cohort->subjects.count; subject++) {
         bool later = cohort->event && cohort->event_month[subject] > 0;
-        for (int visit = cohort->offsets[subject] + 1; visit < cohort->offsets[subject + 1]; visit++)
-            later |= cohort->label[visit] != NO_LABEL;
-        *count += later;
+        changes |= later && cohort->event[subject];
+        for (int i = 1; i < cohort_visits_of(cohort, subject); i++) {
+            int label = cohort->label[cohort->offsets[subject] + i];
+            if (label == NO_LABEL)
+                continue;
+            int before = last_diagnosis(cohort, subject, i);
+            later = true;
+            changes |= before != NO_LABEL && before != label;
+        }
+        *followed += later;
     }
-    if (*count < FEWEST_FOLLOWED)
+    if (*followed < FEWEST_FOLLOWED)
         return FAIL(STATUS_BAD_DATA,
                     "%s: %d subjects have a diagnosis after their first visit, and an update needs %d; until then, use "
                     "the model as it is",
-                    local->stream->source, *count, FEWEST_FOLLOWED);
+                    source, *followed, FEWEST_FOLLOWED);
+    if (!changes)
+        return FAIL(STATUS_BAD_DATA,
+                    "%s: no subject's diagnosis ever changes, so an update would take all risk away; the label must be "
+                    "the diagnosis at each visit, not at baseline or ever",
+                    source);
     return STATUS_OK;
 }
 
@@ -132,7 +151,7 @@ Status update_model(Arena *arena, const Study *local, const Model *parent, const
     if (settings->method != ADAPT_BEST && !adaptation_applies((Adaptation)settings->method, parent, &local->cohort))
         return FAIL(STATUS_USAGE,
                     "--method train needs a model with a network, and deaths in the study if the model has them");
-    TRY(count_followed(local, &update->subjects));
+    TRY(check_study(local, &update->subjects));
     TRY(open_clinic(arena, local, parent, settings, &clinic));
     TRY(cross_validate(arena, &clinic, parent, settings->method, update));
     TRY(plan_clinic(arena, &parent->task, SPLIT_DEPLOY, 1, &clinic));
