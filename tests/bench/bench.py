@@ -12,21 +12,26 @@ from pathlib import Path
 
 import epochs
 import jobs
+import shapes
 import uses
 from line import HEADER, Line
-from workshop import TADPOLE_SUBJECTS, Cohort, CommandError
+from workshop import TADPOLE_SUBJECTS, Cohort, CommandError, Folder, chosen
 
 SIZES = {"small": TADPOLE_SUBJECTS // 10, "tadpole": TADPOLE_SUBJECTS, "tenfold": 10 * TADPOLE_SUBJECTS}
 SHAPED, SHAPED_ROWS = "shaped", ["paper", "default"]
 
+# These invent their own cohorts, whose sizes are given as subjects x visits x markers.
+SHAPES = {
+    "trees": shapes.trees,
+    "league": shapes.league,
+    "visits": shapes.visits,
+    "markers": shapes.markers,
+    "leave-one-out": shapes.leave_one_out,
+    "registry": shapes.registry,
+}
+ONLY_IF_NAMED = ["registry"]
+
 Row = Callable[[Cohort], Iterator[Line]]
-
-
-def chosen(variable: str, known: list[str]) -> list[str]:
-    names = os.environ.get(variable, "").replace(",", " ").split() or known
-    for name in set(names) - set(known):
-        sys.exit(f"bench: {variable}: {name} is not one of {' '.join(known)}")
-    return names
 
 
 def all_rows(invented: Callable[[int], Cohort]) -> dict[str, Row]:
@@ -39,7 +44,7 @@ def all_rows(invented: Callable[[int], Cohort]) -> dict[str, Row]:
         "cells": lambda cohort: epochs.cells(cohort, sample(cohort)),
         "ablations": lambda cohort: epochs.ablations(cohort, sample(cohort)),
         "focal": epochs.focal,
-        "default": jobs.default,
+        "default": jobs.six_tools,
         "svm": jobs.svm,
         "constant": jobs.constant,
         "clean": jobs.clean,
@@ -63,15 +68,22 @@ def benchmark(scratch: Path, seed: int) -> int:
         return Cohort(Path(tempfile.mkdtemp(dir=scratch)), subjects, seed, source)
 
     rows, shaped = all_rows(cohort), Path(os.environ.get("COHORTS", ""), "tadpole-shaped.csv").resolve()
-    names, sizes, failures = chosen("ROWS", list(rows)), chosen("SIZES", [*SIZES, *[SHAPED] * shaped.exists()]), 0
+    names = chosen("ROWS", [*SHAPES, *rows], [name for name in (*SHAPES, *rows) if name not in ONLY_IF_NAMED])
+    sizes, failures = chosen("SIZES", [*SIZES, *[SHAPED] * shaped.exists()]), 0
+
+    def lines(name: str, size: str) -> Iterator[Line]:
+        if name in SHAPES:
+            return SHAPES[name](Folder(scratch), seed)
+        return rows[name](cohort(TADPOLE_SUBJECTS, shaped) if size == SHAPED else cohort(SIZES[size]))
+
     print(HEADER)
     for name in names:
-        for size in (size for size in sizes if size != SHAPED or name in SHAPED_ROWS):
+        for size in [""] if name in SHAPES else (size for size in sizes if size != SHAPED or name in SHAPED_ROWS):
             try:
-                for line in rows[name](cohort(TADPOLE_SUBJECTS, shaped) if size == SHAPED else cohort(SIZES[size])):
+                for line in lines(name, size):
                     print(line.text(size), flush=True)
             except CommandError as error:
-                print(f"bench: {name} failed at size {size}: {error}", file=sys.stderr)
+                print(f"bench: {name} {size} failed: {error}", file=sys.stderr)
                 failures += 1
     return failures
 

@@ -28,6 +28,7 @@ COMPILE_SECONDS = int(os.environ.get("COMPILE_SECONDS", "120"))
 contenders: dict[tuple[str, str], list[str]] = {}
 
 
+@cache
 def our_epoch(cohort: Cohort, study: str, preset: str, environment: str = "", longer: int = 1) -> Run:
     """The difference between a short and a long run, which has at least the usual share of validations."""
     more = longer * (2 if cohort.subjects > TADPOLE_SUBJECTS else 10 if cohort.subjects == TADPOLE_SUBJECTS else 40)
@@ -82,6 +83,9 @@ def epoch_line(work: str, cohort: Cohort, sample: Cohort, preset: str, times: in
 
 def paper(cohort: Cohort, sample: Cohort) -> Iterator[Line]:
     yield epoch_line("paper epoch", cohort, sample, "paper", 15)
+    if os.environ.get("YARDSTICK") and cohort is sample:
+        ours = our_epoch(cohort, cohort.grid_study, "paper", "")
+        yield race("paper epoch", ours, "yardstick", peer_epoch(cohort, "paper", "", "yardstick"), 13)
 
 
 def avx2(cohort: Cohort, sample: Cohort) -> Iterator[Line]:

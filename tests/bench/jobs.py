@@ -1,6 +1,5 @@
 """Whole jobs, each beside what a user would pick instead or beside itself."""
 
-import csv
 import math
 import random
 import statistics
@@ -12,25 +11,11 @@ from line import Line, race
 from workshop import TADPOLE_SUBJECTS, Cohort, Run, fastest, run_peer
 
 
-def scores(cohort: Cohort, forecasts: str, folds: int) -> str:
-    chosen = f"""awk -F, 'NR == 1 {{ while ($++c != "fold"); }} NR == 1 || $c < {folds}' {forecasts}"""
-    table = cohort.run(f"{chosen} | ern-metrics --format tsv --groups pooled").output
-    value = {row["metric"]: row["value"] for row in csv.DictReader(table.splitlines(), delimiter="\t")}
-    return " / ".join(f"{float(value[name]):.3f}" for name in ("mauc", "brier", "ece"))
-
-
-def default(cohort: Cohort) -> Iterator[Line]:
-    tools = cohort.pipeline.values()
-    ours = Run(sum(run.seconds for run in tools), max(run.megabytes for run in tools))
-    folds = 1 if cohort.subjects > TADPOLE_SUBJECTS else 2 if cohort.subjects == TADPOLE_SUBJECTS else 5
-    boosted = run_peer("boost.py", f"{cohort.for_peers('adni-split.out')} boosted.csv --folds {folds}", cohort.folder)
-    notes = (
-        f"mAUC / Brier / ECE {scores(cohort, cohort.forecasts, folds)} against {scores(cohort, 'boosted.csv', folds)}"
-    )
-    notes += f" on {folds} of the folds, from which the peer is scaled" * (folds < 5)
-    yield race(
-        "default, five folds", ours, "XGBoost fit", Run(boosted.seconds * 5 / folds, boosted.megabytes), 3, notes
-    )
+def six_tools(cohort: Cohort) -> Iterator[Line]:
+    command = f"adni-clean {cohort.table} | adni-norm | adni-fill | ern-train | ern-predict | ern-metrics"
+    ours = fastest(command, cohort.folder)
+    target, met = ("< 3 s", ours.seconds < 3) if cohort.subjects == TADPOLE_SUBJECTS else ("", None)
+    yield Line("the six tools", ours, target=target, met=met, notes=f"no flags; {ours.cpu_seconds:.2f} s of CPU")
 
 
 def svm(cohort: Cohort) -> Iterator[Line]:

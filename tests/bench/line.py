@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from workshop import Run
 
-LAYOUT = "{:<24} {:<8} {:>9} {:>7}  {:<14} {:>9} {:>7}  {:>7} {:<14} {:<4} {}"
+LAYOUT = "{:<24} {:<13} {:>9} {:>7}  {:<14} {:>9} {:>7}  {:>7} {:<14} {:<4} {}"
 HEADER = LAYOUT.format("work", "size", "ours", "MB", "beside", "theirs", "MB", "ratio", "target", "met", "notes")
 
 
@@ -22,11 +22,12 @@ class Line:
     target: str = ""
     met: bool | None = None
     notes: str = ""
+    size: str = ""  # for a row that chooses its own
 
-    def text(self, size: str) -> str:
+    def text(self, size: str = "") -> str:
         return LAYOUT.format(
             self.work,
-            size,
+            self.size or size,
             duration(self.ours.seconds),
             f"{self.ours.megabytes:.0f}",
             self.beside,

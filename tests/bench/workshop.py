@@ -1,10 +1,12 @@
 """Runs and times commands in a scratch folder, and prepares the cohorts that they work on."""
 
 import os
+import resource
 import shlex
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TADPOLE_SUBJECTS = 1737
+FORECAST = "adni-norm", "adni-fill --device cpu", "ern-train --device cpu", "ern-predict --device cpu"
 
 
 class CommandError(Exception):
@@ -23,12 +26,29 @@ class Run:
     seconds: float
     megabytes: float  # of the largest process
     output: str = ""
+    cpu_seconds: float = 0
+
+    @property
+    def by_cpu(self) -> "Run":
+        return Run(self.cpu_seconds, self.megabytes)
+
+
+def chosen(variable: str, known: list[str], usual: list[str] | None = None) -> list[str]:
+    names = os.environ.get(variable, "").replace(",", " ").split() or usual or known
+    for name in set(names) - set(known):
+        sys.exit(f"{variable}: {name} is not one of {' '.join(known)}")
+    return names
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def run(command: str, folder: Path, limit: float | None = None) -> Run:
     # GNU time is small; a child of this process would inherit Python's peak memory.
     timed = ["time", "-f", "%M", "bash", "-o", "pipefail", "-c", command]
-    start = time.perf_counter()
+    start, spent = time.perf_counter(), children_cpu_seconds()
     with subprocess.Popen(
         timed, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     ) as process:
@@ -39,7 +59,7 @@ def run(command: str, folder: Path, limit: float | None = None) -> Run:
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
         raise CommandError(f"{command}\n{messages}")
-    return Run(time.perf_counter() - start, int(messages.split()[-1]) / 1024, output)
+    return Run(time.perf_counter() - start, int(messages.split()[-1]) / 1024, output, children_cpu_seconds() - spent)
 
 
 def fastest(command: str, folder: Path) -> Run:
@@ -58,13 +78,13 @@ def run_peer(script: str, arguments: str, folder: Path, environment: str = "", l
 
 
 @dataclass(eq=False)
-class Cohort:
-    """A folder of files, each made when first needed."""
+class Folder:
+    """Its files are made when first needed."""
 
     folder: Path
-    subjects: int
-    seed: int
-    source: Path | None = None  # a given table, instead of an invented one
+
+    def inner(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
 
     def run(self, command: str) -> Run:
         return run(command, self.folder)
@@ -73,6 +93,26 @@ class Cohort:
         if not (self.folder / name).exists():
             self.run(f"{command} -o {name}")
         return name
+
+    def for_peers(self, study: str) -> str:
+        """The files that give a peer the same visits and roles."""
+        return " ".join(self.make(f"{study}.{part}.csv", f"adni-dump {part} {study}") for part in ("visits", "plan"))
+
+    def tool_by_tool(self, *commands: str) -> dict[str, Run]:
+        """Each command reads what the one before left in TOOL.out."""
+        runs, before = {}, ""
+        for command in commands:
+            tool = command.split()[0]
+            runs[tool] = fastest(f"{command} {before} >{tool}.out", self.folder)
+            before = f"{tool}.out"
+        return runs
+
+
+@dataclass(eq=False)
+class Cohort(Folder):
+    subjects: int
+    seed: int
+    source: Path | None = None  # a given table, instead of an invented one
 
     def simulate(self, subjects: int | None = None) -> str:
         return f"adni-sim --schema tadpole --subjects {subjects or self.subjects} --seed {self.seed}"
@@ -92,28 +132,10 @@ class Cohort:
     def forward_study(self, task: str) -> str:
         return self.make(f"{task}.forward.st", f"adni-fill --method forward {self.scaled_study(task)}")
 
-    def for_peers(self, study: str) -> str:
-        """The files that give a peer the same visits and roles."""
-        return " ".join(self.make(f"{study}.{part}.csv", f"adni-dump {part} {study}") for part in ("visits", "plan"))
-
     @cached_property
     def pipeline(self) -> dict[str, Run]:
-        """The default on five folds, a tool at a time. Each leaves TOOL.out."""
-        runs, before = {}, self.table
-        for command in (
-            "adni-clean",
-            "adni-split --folds 5",
-            "adni-norm",
-            "adni-fill",
-            "ern-train",
-            "ern-predict",
-            "ern-metrics",
-        ):
-            tool = command.split()[0]
-            device = "--device cpu" if tool in ("adni-fill", "ern-train", "ern-predict") else ""
-            runs[tool] = fastest(f"{command} {device} {before} >{tool}.out", self.folder)
-            before = f"{tool}.out"
-        return runs
+        """The default on five folds."""
+        return self.tool_by_tool(f"adni-clean {self.table}", "adni-split --folds 5", *FORECAST, "ern-metrics")
 
     @cached_property
     def forecasts(self) -> str:

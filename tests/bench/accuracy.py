@@ -1,0 +1,156 @@
+"""Scores the default pipeline beside its rivals, and against known risks. make/bench.mk describes the variables."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import tables
+from contest import Contest, read, scores, trained
+from workshop import TADPOLE_SUBJECTS, CommandError, Folder, chosen
+
+SEEDS = [int(seed) for seed in os.environ.get("SEEDS", "0 1 2").split()]
+RIVALS = ["trees", "ridge", "network"]
+HEADLINES = ["log_loss", "mauc", "mae", "risk_auc", "risk_brier"]
+COVERAGES = ["set_coverage", "changed_coverage", "set_size", "interval_coverage"]
+PRESETS = ["direct", "paper", "ern", "no-avuc", "minimalrnn", "gru", "lstm", "lss", "svm", "constant"]
+KNOWN_SUBJECTS = 4000
+
+
+def show(title: str, table: pd.DataFrame) -> None:
+    print(f"\n{title}\n{table.to_string(float_format='{:.4f}'.format, na_rep='-')}", flush=True)
+
+
+def contests(work: Folder) -> Iterator[tuple[str, Contest]]:
+    cohorts, seed = tables.real(), os.environ.get("SPLIT_SEED")
+    for name in chosen("NAMES", list(cohorts)):
+        yield name, Contest(work.inner(), replace(cohorts[name], plan=None) if seed else cohorts[name], int(seed or 0))
+
+
+def real(work: Folder) -> None:
+    leads = {}
+    for name, contest in contests(work):
+        ours = pd.DataFrame([contest.our_scores(seed) for seed in SEEDS]).mean()
+        rivals = pd.DataFrame({rival: contest.rival_scores(rival) for rival in chosen("RIVALS", RIVALS)}).T
+        leads[name] = {
+            metric: ours[metric] - rivals[metric].max() if "auc" in metric else 1 - ours[metric] / rivals[metric].min()
+            for metric in HEADLINES
+            if metric in rivals
+        }
+        table = pd.concat([ours.to_frame("default").T, rivals]).reindex(columns=HEADLINES + COVERAGES)
+        marker, risk = contest.table.marker, contest.table.risk
+        asked = [f"mae of {marker}"] * bool(marker) + [f"risk of {risk} in {contest.table.horizon} months"] * bool(risk)
+        show("; ".join([name, *asked]), table.dropna(axis=1, how="all"))
+    table = pd.DataFrame(leads).T
+    table.loc["mean"] = table.mean()
+    show("Lead over the best rival: a difference in an AUC, and a share of a loss", table)
+
+
+def truth(work: Folder) -> None:
+    """Each person is forecast from their first visit, by a model that has not seen them."""
+    errors = []
+    for dropout in 0, 0.4:
+        for seed in SEEDS:
+            work.run(f"adni-sim --illness-death --subjects {KNOWN_SUBJECTS} --dropout {dropout} --seed {seed} "
+                     "--truth truth.csv -o known.csv")  # fmt: skip
+            table = tables.Table(work.folder / "known.csv", ["CN", "AD"], ["memory", "amyloid", "noise"], ["age", "female"])
+            planned = f"{table.clean} --irreversible AD | adni-split --folds 5 --landmark 0"
+            ours = read(work, f"{planned} | {trained(seed)} | ern-predict --at 1,12,36,60 --interval 0.9 --format csv")
+            true = pd.read_csv(work.folder / "truth.csv").query("month == 0")
+            both = ours.merge(true, on=["subject", "horizon"], suffixes=("", "_true"), validate="1:1")
+            for event in "AD", "death":
+                risk, low, high, known = (both[f"risk_{event}{part}"] for part in ("", "_low", "_high", "_true"))
+                rows = {"dropout": dropout, "risk": event, "months": both.horizon, "seed": seed, "true": known}
+                rows |= {"error": risk - known, "mae": (risk - known).abs(), "covered": known.between(low, high)}
+                errors.append(pd.DataFrame(rows | {"width": high - low}))
+    cohorts = pd.concat(errors).groupby(["dropout", "risk", "months", "seed"]).mean().groupby(level=[0, 1, 2])
+    table = cohorts.mean()
+    table.insert(2, "worst_error", cohorts.error.agg(lambda error: max(error, key=abs)))
+    show(f"Mean risks and 90% intervals against the truth; a cohort of {KNOWN_SUBJECTS} for each seed", table)
+
+
+def invented(work: Folder) -> None:
+    simulate = f"adni-sim --subjects {os.environ.get('SUBJECTS', TADPOLE_SUBJECTS)}"
+    work.run(f"{simulate} --seed 1 | adni-clean -o cohort.st; {simulate} --seed 2 --tidy -o all.csv")
+    few = ["RID", "VISCODE", "Month_bl", "EXAMDATE", "DX", "CDRSB", "MMSE"]
+    pd.read_csv(work.folder / "all.csv", dtype=str).filter(few).to_csv(work.folder / "few.csv", index=False)
+    forecasts = {
+        "five folds": "adni-split --folds 5 cohort.st | {trained} | ern-predict",
+        "new patients": "adni-clean all.csv | adni-split --external | ern-predict -m model.ern",
+        "with DX, MMSE, CDRSB": "adni-clean few.csv | adni-split --external | ern-predict -m model.ern",
+    }
+    rows = []
+    for seed in SEEDS:
+        work.run(f"adni-split --deploy cohort.st | {trained(seed)} | adni-dump model -o model.ern")
+        for name, command in forecasts.items():
+            work.run(command.format(trained=trained(seed)) + " -o forecasts.st")
+            marker = scores(work, "--by marker forecasts.st", "marker=CDRSB")
+            rows.append(pd.Series(scores(work, "forecasts.st") | marker, name=name))
+    table = pd.DataFrame(rows).groupby(level=0, sort=False).mean()
+    show("Invented, like ADNI; mae and intervals of CDRSB", table[["log_loss", "mauc", "ece", "mae", *COVERAGES]])
+
+
+def comparison(work: Folder) -> None:
+    for name, contest in contests(work):
+        contest.run(f"<{contest.planned} {trained(SEEDS[0])} | ern-predict -o default.st")
+        study = contest.make("study.st", f"adni-norm {contest.planned} | adni-fill --preset paper")
+        for preset in PRESETS:
+            flags = f"--preset {preset} --seed {SEEDS[0]}" + " --step 6" * (preset != "direct")
+            contest.run(f"ern-train {flags} {study} | ern-predict -o {preset}.st")
+        contest.fit_rival("trees")
+        models = " ".join(["default.st", "trees=trees.stages.csv", *(f"{preset}.st" for preset in PRESETS)])
+        print(f"\n{name}")
+        for flags in (
+            f"--table comparison --metrics mauc,bca,ece,brier --bootstrap 2000 {models}",
+            "--metrics mauc,ece --groups pooled --against paper paper.st ern.st no-avuc.st",
+        ):
+            print(contest.run(f"ern-metrics --decimals 3 {flags}").output, flush=True)
+
+
+def fill_errors(contest: Contest, method: str, seed: int) -> Iterator[float]:
+    """Of a fifth of the test subjects' marker cells, which are hidden, in SDs."""
+    index, markers = ["subject", "month"], contest.table.markers
+    whole = read(contest, f"adni-dump visits --raw {contest.planned}").set_index(index)
+    shown = whole.copy()
+    shown[markers] = whole[markers].mask(np.random.default_rng(seed).random(whole[markers].shape) < 0.2)
+    shown.to_csv(contest.folder / "shown.csv")
+    planned = replace(contest.table, path=contest.folder / "shown.csv").split(contest.split_seed)
+    contest.run(f"{planned} | adni-norm | adni-fill --method {method} --seed {seed} -o filled.st")
+    for fold, tested in read(contest, "adni-dump plan filled.st").query("role == 'test'").groupby("fold"):
+        filled = read(contest, f"adni-dump visits --fold {fold} filled.st").set_index(index).loc[tested.subject]
+        for marker in markers:
+            z, raw, seen = filled[marker], whole[marker][filled.index], shown[marker][filled.index].notna()
+            z_score = np.polynomial.Polynomial.fit(raw[seen], z[seen], 1)
+            yield from (z - z_score(raw))[~seen].dropna().abs()
+
+
+def filling(work: Folder) -> None:
+    errors = {
+        name: {
+            method: np.mean([error for seed in SEEDS for error in fill_errors(contest, method, seed)])
+            for method in ("model", "forward")
+        }
+        for name, contest in contests(work)
+        if contest.table.markers
+    }
+    show("Mean absolute error of filling hidden cells, in SDs", pd.DataFrame(errors).T)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (real, truth, invented, filling, comparison)}
+    names = chosen("PARTS", list(parts), ["real", "truth", "invented"])
+    print("Means over seeds", *SEEDS)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            for name in names:
+                parts[name](Folder(Path(scratch)))
+        except CommandError as error:
+            sys.exit(f"accuracy: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""The default and its rivals on the same folds of a table."""
+
+import io
+import shlex
+from dataclasses import dataclass
+
+import pandas as pd
+from tables import Table
+from workshop import Folder, Run, run_peer
+
+ONE_THREAD = "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
+Scores = dict[str, float]
+
+
+def trained(seed: int = 0) -> str:
+    return f"adni-norm | adni-fill --seed {seed} | ern-train --seed {seed}"
+
+
+def read(folder: Folder, command: str, separator: str = ",") -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(folder.run(command).output), sep=separator)
+
+
+def scores(folder: Folder, arguments: str, group: str = "pooled") -> Scores:
+    """Those of the first model."""
+    rows = read(folder, f"ern-metrics --format tsv {arguments}", "\t")
+    rows = rows[(rows.model == rows.model[0]) & (rows.group == group)]
+    return dict(zip(rows.metric, rows.value, strict=True))
+
+
+@dataclass(eq=False)
+class Contest(Folder):
+    table: Table
+    split_seed: int = 0
+
+    @property
+    def planned(self) -> str:
+        return self.make("planned.st", self.table.split(self.split_seed))
+
+    @property
+    def landmarked(self) -> str:
+        plan = self.make("plan.csv", f"adni-dump plan {self.planned}")
+        return self.make("landmarked.st", f"{self.table.clean} | adni-split --plan {plan} --landmark each")
+
+    @property
+    def scored_risk(self) -> str:
+        return f"--class {shlex.quote(self.table.risk)} --at {self.table.horizon}"
+
+    def fit_rival(self, learner: str, folds: int = 5) -> Run:
+        table = self.table
+        flags = ["--folds", str(folds), "--classes", *table.classes, "--covariates", *table.covariates]
+        flags += ["--marker", table.marker] * bool(table.marker)
+        if table.risk:
+            constant = f"adni-norm {self.landmarked} | adni-fill | ern-train --preset constant"
+            outcomes = f"ern-predict --at {table.horizon} | ern-metrics --table follow-up --format tsv"
+            flags += ["--follow-up", self.make("follow-up.tsv", f"{constant} | {outcomes} {self.scored_risk}")]
+        arguments = f"{learner} {self.for_peers(self.planned)} {shlex.join(flags)}"
+        return run_peer("rival.py", arguments, self.folder, ONE_THREAD)
+
+    def rival_scores(self, learner: str) -> Scores:
+        self.fit_rival(learner)
+        found = scores(self, f"{learner}.stages.csv")
+        if self.table.marker:
+            rows = pd.read_csv(self.folder / f"{learner}.marker.csv")
+            found["mae"] = (rows.estimate - rows.truth).abs().mean()
+        return found | (scores(self, f"{learner}.risks.csv") if self.table.risk else {})
+
+    def our_scores(self, seed: int) -> Scores:
+        self.run(f"<{self.planned} {trained(seed)} | ern-predict -o default.st")
+        found = scores(self, "default.st")
+        if self.table.marker:
+            found |= scores(self, "--by marker default.st", f"marker={self.table.marker}")
+        if self.table.risk:
+            risks = f"ern-predict --at {self.table.horizon} | ern-metrics --table follow-up --format tsv"
+            self.run(f"<{self.landmarked} {trained(seed)} | {risks} {self.scored_risk} -o default.risks.tsv")
+            found |= scores(self, "default.risks.tsv")
+        return found
