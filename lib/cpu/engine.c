@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // A thread needs a few subjects of each batch to be worth its waits.
 enum { SUBJECTS_PER_THREAD = 4, REQUESTS_PER_THREAD = 16 };
@@ -108,6 +109,14 @@ static Status prepare_model(Arena *arena, const EngineModel *source, CpuModel *m
     return STATUS_OK;
 }
 
+// A batch's rows span more small pages than the TLB holds. This is only advice, so a refusal is no failure.
+static void prefer_huge_pages(float *values, size_t count) {
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t skipped = -(uintptr_t)values % HUGE_PAGE, bytes = count * sizeof *values;
+    if (bytes >= skipped + HUGE_PAGE)
+        (void)madvise((char *)values + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 static Status allocate_space(Arena *arena, const CpuModel *models, int count, Workspace *space) {
     size_t work = 0;
     int weights = 0, transposed = 0, subjects = 0;
@@ -123,6 +132,8 @@ static Status allocate_space(Arena *arena, const CpuModel *models, int count, Wo
         transposed = max_int(transposed, network->transposed_count);
     }
     ALLOC(arena, space->work, work);
+    if (trains)
+        prefer_huge_pages(space->work, work);
     ALLOC(arena, space->packed, weights);
     ALLOC(arena, space->transposed, trains ? transposed : 0);
     ALLOC(arena, space->gradient, trains ? weights : 0);
