@@ -57,7 +57,9 @@ def truth(work: Folder) -> None:
         for seed in SEEDS:
             work.run(f"adni-sim --illness-death --subjects {KNOWN_SUBJECTS} --dropout {dropout} --seed {seed} "
                      "--truth truth.csv -o known.csv")  # fmt: skip
-            table = tables.Table(work.folder / "known.csv", ["CN", "AD"], ["memory", "amyloid", "noise"], ["age", "female"])
+            table = tables.Table(
+                work.folder / "known.csv", ["CN", "AD"], ["memory", "amyloid", "noise"], ["age", "female"]
+            )
             planned = f"{table.clean} --irreversible AD | adni-split --folds 5 --landmark 0"
             ours = read(work, f"{planned} | {trained(seed)} | ern-predict --at 1,12,36,60 --interval 0.9 --format csv")
             true = pd.read_csv(work.folder / "truth.csv").query("month == 0")

@@ -52,6 +52,7 @@ def all_rows(invented: Callable[[int], Cohort]) -> dict[str, Row]:
         "risks": jobs.risks,
         "patient": jobs.patient,
         "patients": jobs.patients,
+        "report": lambda cohort: uses.report(cohort, invented(cohort.subjects // 10)),
         "explain": uses.explain,
         "update": uses.update,
         "plot": jobs.plot,

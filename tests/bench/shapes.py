@@ -108,8 +108,12 @@ def leave_one_out(work: Folder, seed: int) -> Iterator[Line]:
     shape, runs, working = (300, 6, 20), [], []
     contest = invent(work, seed, *shape)
     for folds in 30, 300:
-        runs.append(total([*contest.tool_by_tool(contest.table.clean, f"adni-split --folds {folds}", *FORECAST).values()]))
+        runs.append(
+            total([*contest.tool_by_tool(contest.table.clean, f"adni-split --folds {folds}", *FORECAST).values()])
+        )
         working.append(runs[-1].megabytes - (contest.folder / "ern-train.out").stat().st_size / 2**20)
     ratio = working[1] / working[0]
     notes = f"CPU time; beside the trained study, {working[1]:.0f} against {working[0]:.0f} MB"
-    yield Line("leave one out", runs[1], "30 folds", runs[0], ratio, "memory <= 1.2x", ratio <= 1.2, notes, size(*shape))
+    yield Line(
+        "leave one out", runs[1], "30 folds", runs[0], ratio, "memory <= 1.2x", ratio <= 1.2, notes, size(*shape)
+    )

@@ -60,7 +60,9 @@ def real() -> dict[str, Table]:
         return league(Path(folder).resolve())
     if folder := os.environ.get("COHORTS"):
         return {
-            cohort.__name__: cohort(*(Path(folder, f"{cohort.__name__}.{part}.csv").resolve() for part in ("tidy", "folds")))
+            cohort.__name__: cohort(
+                *(Path(folder, f"{cohort.__name__}.{part}.csv").resolve() for part in ("tidy", "folds"))
+            )
             for cohort in (pbcseq, paquid)
         }
     return {"pbcseq": pbcseq(Path(os.environ["PBCSEQ"]).resolve())}

@@ -1,10 +1,10 @@
-"""What follows a validation: explaining a model, and carrying it to another clinic."""
+"""What follows a validation: reporting it, explaining a model, and carrying it to another clinic."""
 
 from collections.abc import Iterator
 
 from jobs import model
 from line import Line, race
-from workshop import Cohort, fastest, run_peer
+from workshop import FORECAST, Cohort, Run, fastest, run_peer
 
 
 def explain(cohort: Cohort) -> Iterator[Line]:
@@ -15,13 +15,9 @@ def explain(cohort: Cohort) -> Iterator[Line]:
     fullest = "awk -F, '$3 == \"AD\" && ++rows[$1] > most { most = rows[$1]; id = $1 } END { print id }'"
     repeated = "awk -F, -v OFS=, 'NR == 1; NR > 1 { for (i = 0; i < 10; i++) { $1 += 1e5; print } }'"
     tenth = cohort.make("tenth.st", f"{cohort.simulate(count)} --tidy | adni-clean")
-    many = cohort.make(
-        "tenfold.st", f"{cohort.simulate(count)} --tidy | {repeated} | adni-clean"
-    )
+    many = cohort.make("tenfold.st", f"{cohort.simulate(count)} --tidy | {repeated} | adni-clean")
     subject = cohort.run(f"{command} --samples 4 {tenth} | {fullest}").output.strip()
-    one = cohort.make(
-        "fullest.st", f"{cohort.simulate()} | adni-clean --where RID={subject}"
-    )
+    one = cohort.make("fullest.st", f"{cohort.simulate()} | adni-clean --where RID={subject}")
     single = fastest(f"{command} {one}", cohort.folder)
     variables = single.output.count(",AD,") - 1
     yield Line(
@@ -31,10 +27,7 @@ def explain(cohort: Cohort) -> Iterator[Line]:
         met=single.seconds < 0.2,
         notes=f"{variables} variables",
     )
-    few, all_of_them = (
-        fastest(f"{command} {study} >/dev/null", cohort.folder)
-        for study in (tenth, many)
-    )
+    few, all_of_them = (fastest(f"{command} {study} >/dev/null", cohort.folder) for study in (tenth, many))
     growth = all_of_them.seconds / few.seconds
     yield Line(
         f"explain {10 * count} patients",
@@ -66,9 +59,7 @@ def update(cohort: Cohort) -> Iterator[Line]:
     ours = fastest(f"ern-update -m {parent} {clinic} >/dev/null", cohort.folder)
     train = "adni-norm | adni-fill | ern-train"
     scored = f"adni-split --folds 5 --landmark each {clinic} | {train} | ern-predict | ern-metrics"
-    anew = fastest(
-        f"{scored} && adni-split --deploy {clinic} | {train} >/dev/null", cohort.folder
-    )
+    anew = fastest(f"{scored} && adni-split --deploy {clinic} | {train} >/dev/null", cohort.folder)
     notes = f"{cohort.subjects // 10 + 50} local subjects; three methods against one"
     yield Line(
         "ern-update",
@@ -78,3 +69,15 @@ def update(cohort: Cohort) -> Iterator[Line]:
         anew.seconds / ours.seconds,
         notes=notes,
     )
+
+
+def report(cohort: Cohort, tenth: Cohort) -> Iterator[Line]:
+    def page(one: Cohort) -> Run:
+        planned = f"adni-clean {one.table} | adni-split --folds 5 --landmark each"
+        forecasts = one.make("landmarks.st", " | ".join([planned, *FORECAST]))
+        return fastest(f"ern-report {forecasts}", one.folder)
+
+    ours, theirs = page(cohort), page(tenth)
+    growth = ours.seconds / theirs.seconds
+    notes = f"from every visit, 1000 resamples; a page of {len(ours.output) / 1024:.0f} kB"
+    yield Line("ern-report", ours, "a tenth", theirs, growth, "<= 12x", growth <= 12, notes)

@@ -41,7 +41,9 @@ def trees(train: Examples, held: Examples, asked: np.ndarray) -> Candidates:
     fitted = xgboost.QuantileDMatrix(train.x, train.y, weight=train.weight, max_bin=64)
     watched = [(xgboost.QuantileDMatrix(held.x, held.y, weight=held.weight, max_bin=64, ref=fitted), "held")]
     for shape in {"max_depth": 2, "min_child_weight": 5}, {"max_depth": 4, "min_child_weight": 20}:
-        model = xgboost.train(settings | shape, fitted, 500, evals=watched, early_stopping_rounds=15, verbose_eval=False)
+        model = xgboost.train(
+            settings | shape, fitted, 500, evals=watched, early_stopping_rounds=15, verbose_eval=False
+        )
         yield model.best_score, model[: model.best_iteration + 1].inplace_predict(asked)
 
 

@@ -62,7 +62,9 @@ class Rival:
         risk, free = 0, 1
         for hazards in self.cross_validate(examples[at_risk], x, subject).reshape(-1, BANDS, STATUSES).swapaxes(0, 1):
             risk, free = risk + free * hazards[:, EVENT], free * hazards[:, CENSORED]
-        return rows.assign(risk=risk).dropna(subset="risk")[["subject", "landmark", "horizon", "risk", "time", "status"]]
+        return rows.assign(risk=risk).dropna(subset="risk")[
+            ["subject", "landmark", "horizon", "risk", "time", "status"]
+        ]
 
 
 def main() -> None:
@@ -73,7 +75,9 @@ def main() -> None:
     parser.add_argument("--classes", nargs="+", required=True)
     parser.add_argument("--covariates", nargs="*", default=[])
     parser.add_argument("--marker")
-    parser.add_argument("--follow-up", help="one class and horizon from every visit, from ern-metrics --table follow-up")
+    parser.add_argument(
+        "--follow-up", help="one class and horizon from every visit, from ern-metrics --table follow-up"
+    )
     parser.add_argument("--folds", type=int, default=1000, help="fit only so many")
     given = parser.parse_args()
     text = {"subject": str, "label": str}

@@ -15,13 +15,9 @@ def main() -> None:
     visits = pd.read_csv(sys.argv[1]).dropna(subset="label")
     columns = visits.select_dtypes("number").columns.drop(["subject", "month"])
     latest = visits.groupby("subject")[columns].ffill()
-    trees = xgboost.XGBClassifier(n_estimators=200, max_depth=4).fit(
-        latest.to_numpy(), pd.factorize(visits.label)[0]
-    )
+    trees = xgboost.XGBClassifier(n_estimators=200, max_depth=4).fit(latest.to_numpy(), pd.factorize(visits.label)[0])
     patients = latest.groupby(visits.subject).last().to_numpy()
-    explainer = shap.PermutationExplainer(
-        trees.predict_proba, np.full((1, len(columns)), np.nan), seed=0
-    )
+    explainer = shap.PermutationExplainer(trees.predict_proba, np.full((1, len(columns)), np.nan), seed=0)
     explainer(patients[:1], max_evals=1024, silent=True)  # compiles
     start = time.perf_counter()
     explainer(patients[:TIMED], max_evals=1024, silent=True)
