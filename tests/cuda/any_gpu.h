@@ -79,11 +79,14 @@ static void agrees_with_the_cpu_at_the_edges_of_warps_and_tiles(void **state) {
         vary(&scratch, "paper-counts", "head=0 hidden=16", 9, 4),
         vary(&scratch, "visit-linear", "loss=evidential avuc=counts hidden=33 batch=1", 4, 4),
         vary(&scratch, "lstm", "hidden=48 layers=4", 5, 3),
+        // More landmarks than a warp has threads for, and a batch of them in full tiles.
+        vary(&scratch, "chain", "hidden=131", 4, 37),
+        vary(&scratch, "ordinal-two-deaths", "hidden=5 batch=131", 133, 2),
     };
     require_cpu_results(edges, COUNT_OF(edges));
 }
 
-enum { MIXED_COUNT = 4 };
+enum { MIXED_COUNT = 5 };
 
 // Models that differ in size, in their count of batches and in what they need of a step.
 static void mix(Arena *arena, Case mixed[MIXED_COUNT]) {
@@ -91,6 +94,7 @@ static void mix(Arena *arena, Case mixed[MIXED_COUNT]) {
     mixed[1] = vary(arena, "visit-direct", "batch=5 hidden=17 head=20", 12, 4);
     mixed[2] = vary(arena, "gru", "hidden=20", 6, 3);
     mixed[3] = vary(arena, "focal-clipped", "batch=9", 9, 3);
+    mixed[4] = vary(arena, "chain", "batch=8", 11, 4);
 }
 
 static void gives_the_same_bytes_alone_in_company_and_in_any_tiles(void **state) {
@@ -134,8 +138,10 @@ static void passes_the_check_that_users_get(void **state) {
     (void)state;
     need_gpu();
     SCOPED_ARENA(scratch);
-    Case c = vary(&scratch, "visit-direct", "hidden=17 head=20", 14, 3);
-    SUCCEEDS(parity_check(cuda_engine_open, &(EngineModel){&c.network, NULL, &c.data, c.weights}));
+    const Case checked[] = {vary(&scratch, "visit-direct", "hidden=17 head=20", 14, 3),
+                            vary(&scratch, "chain", "hidden=17", 14, 3)};
+    for (const Case *c = checked; c < checked + COUNT_OF(checked); c++)
+        SUCCEEDS(parity_check(cuda_engine_open, &(EngineModel){&c->network, NULL, &c->data, c->weights}));
 }
 
 #define ANY_GPU_TESTS                                                                                                  \

@@ -1,4 +1,4 @@
-"""The cohorts, weights and dropout masks of cases.json: the same draws as tests/unit/engine_cases.h makes."""
+"""The cohorts, weights and dropout masks of cases.json: the same draws as tests/unit/case.h makes."""
 
 import json
 from collections.abc import Iterator
@@ -92,8 +92,11 @@ class Case(SimpleNamespace):
             features=self.values(subject, FEATURE, time, self.features),
         )
 
+    def steps(self, subject: int) -> int:
+        return [self.longest, 1, 0][subject] if subject < 3 else 1 + int(self.draw(subject, STEPS, 0, 0) * self.longest)
+
     def course(self, subject: int) -> list[Point]:
-        last = [self.longest, 1, 0][subject] if subject < 3 else 1 + int(self.draw(subject, STEPS, 0, 0) * self.longest)
+        last = self.steps(subject)
         return [self.point(subject, time, last) for time in range(last + 1)]
 
     def questions(self, subject: int, last: int) -> list[tuple[int, int, float, float]]:
@@ -111,6 +114,7 @@ class Case(SimpleNamespace):
 
     def initial(self, name: str, rows: int, columns: int) -> Tensor:
         spread = (1.5 / rows**0.5 if rows > 1 else 0.5) * (self.gain if name.startswith(self.boosted) else 1)
+        spread *= 0.25 if self.method == "multistate" else 1
         return single(spread * (2 * self.draw(*name.encode(), np.arange(rows * columns)) - 1)).view(rows, columns)
 
     def masks(self, step: int, subject: int) -> Masks:

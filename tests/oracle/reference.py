@@ -25,13 +25,12 @@ class Forecast:
     weight: float = 1
 
 
-class Network:
+class Weights:
     """Parameters come into being as the formulas name them, so the engine's table is checked too."""
 
-    def __init__(self, case: Case, initial: Callable[[str, int, int], Tensor]) -> None:
-        self.case, self.initial = case, initial
+    def __init__(self, initial: Callable[[str, int, int], Tensor]) -> None:
+        self.initial = initial
         self.parameters: dict[str, Tensor] = {}
-        self.torch_cells: dict[int, nn.Module] = {}
 
     def matrix(self, name: str, rows: int, columns: int) -> Tensor:
         if name not in self.parameters:
@@ -43,6 +42,13 @@ class Network:
 
     def linear(self, name: str, x: Tensor, size: int) -> Tensor:
         return x @ self.matrix(name, len(x), size)
+
+
+class Network(Weights):
+    def __init__(self, case: Case, initial: Callable[[str, int, int], Tensor]) -> None:
+        super().__init__(initial)
+        self.case = case
+        self.torch_cells: dict[int, nn.Module] = {}
 
     def torch_cell(self, prefix: str, x: Tensor, state: Tensor | tuple[Tensor, Tensor]) -> Tensor:
         size, gru = self.case.hidden, self.case.cell == "gru"

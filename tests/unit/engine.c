@@ -40,14 +40,11 @@ static void agrees_with_finite_differences(void **state) {
         require_finite_differences(cpu_engine_open, cases[i]);
 }
 
-// Queries and keys in the hundreds overflow the exponentials that attention is computed from.
-static void survives_saturated_attention(void **state) {
-    (void)state;
+static void require_finite_results(Case c, const char *boosted, double gain) {
     const char *const sets[] = {"avx512", "avx2", "portable"};
     SCOPED_ARENA(scratch);
-    Case c = cases[0];
-    c.boosted = "attention.";
-    c.gain = 500;
+    c.boosted = boosted;
+    c.gain = gain;
     SUCCEEDS(case_build(&scratch, &c));
     for (int set = 0; set < COUNT_OF(sets); set++) {
         if (!choose_instruction_set(sets[set]))
@@ -61,6 +58,20 @@ static void survives_saturated_attention(void **state) {
     }
 }
 
+// Queries and keys in the hundreds overflow the exponentials that attention is computed from.
+static void survives_saturated_attention(void **state) {
+    (void)state;
+    require_finite_results(cases[0], "attention.", 500);
+}
+
+// Hazards in the millions, and starts that rule out what was then seen.
+static void survives_saturated_curves(void **state) {
+    (void)state;
+    for (const Case *c = cases; c < cases + case_count; c++)
+        for (int gain = 10; c->size.curves && gain <= 1000; gain *= 10)
+            require_finite_results(*c, "scores.", gain);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         {"AVX-512 agrees with the oracle", agrees_with_the_oracle_at_any_thread_count, .initial_state = "avx512"},
@@ -68,6 +79,7 @@ int main(void) {
         {"portable code agrees with the oracle", agrees_with_the_oracle_at_any_thread_count,
          .initial_state = "portable"},
         cmocka_unit_test(agrees_with_finite_differences),
-        cmocka_unit_test(survives_saturated_attention)};
+        cmocka_unit_test(survives_saturated_attention),
+        cmocka_unit_test(survives_saturated_curves)};
     return cmocka_run_group_tests(tests, load_cases, release_cases);
 }

@@ -1,60 +1,14 @@
-// Networks, weights and cohorts made from a name, for testing any engine. tests/oracle/cases.py draws the same ones.
+// The cases that any engine is tested on, and the recurrent networks' cohorts.
 #pragma once
 
 #include "base/json.h"
-#include "base/random.h"
-#include "checks.h"
-#include "network/engine.h"
+#include "multistate_cases.h"
 
 #define CASES_FILE "tests/oracle/cases.json"
-
-typedef struct {
-    const char *name; // seeds every draw
-    Settings settings;
-    Dimensions size; // on the grid, case_build sets the features
-    int subjects, longest;
-    double missing;      // the share of labels, markers and grid steps that are not observed
-    const char *boosted; // parameters whose names start so are multiplied by the gain
-    double gain;
-    // case_build makes the rest.
-    Network network;
-    Sequences data;
-    float *weights;
-} Case;
-
-enum { CASE_STEPS, CASE_VISIT, CASE_LABEL, CASE_SEEN, CASE_MARKER, CASE_FILLED, CASE_FEATURE, CASE_GAP, CASE_WEIGHT };
-
-static inline uint64_t name_key(uint64_t key, const char *name) {
-    for (; *name; name++)
-        key = random_key(key, (uint64_t)*name);
-    return key;
-}
-
-static inline double case_draw(const Case *c, int subject, int purpose, int outer, int inner) {
-    uint64_t key = random_key(random_key(name_key(0, c->name), (uint64_t)subject), (uint64_t)purpose);
-    return random_uniform(random_key(key, (uint64_t)outer), (uint64_t)inner);
-}
-
-// The extremes come first. A subject of n steps has time points 0 to n, and the last is only a target.
-static inline int case_steps(const Case *c, int subject) {
-    const int extremes[] = {c->longest, 1, 0};
-    return subject < COUNT_OF(extremes) ? extremes[subject]
-                                        : 1 + (int)(case_draw(c, subject, CASE_STEPS, 0, 0) * c->longest);
-}
 
 static inline bool case_visited(const Case *c, int subject, int time) {
     return c->settings.method == METHOD_DIRECT || time == 0 || time == case_steps(c, subject) ||
            case_draw(c, subject, CASE_VISIT, time, 0) >= c->missing;
-}
-
-static inline int case_label(const Case *c, int subject, int time) {
-    return case_draw(c, subject, CASE_LABEL, time, 0) < c->missing
-               ? ABSENT
-               : (int)(case_draw(c, subject, CASE_LABEL, time, 1) * c->size.classes);
-}
-
-static inline float case_value(const Case *c, int subject, int purpose, int time, int column) {
-    return (float)(4 * case_draw(c, subject, purpose, time, column) - 2);
 }
 
 static inline void case_write_row(Case *c, int subject, int time, ptrdiff_t row) {
@@ -114,17 +68,6 @@ static inline void case_write_subject(Case *c, int subject) {
     data->first_anchor[subject + 1] = anchors;
 }
 
-// Markers may be hidden, and so may the visit network's features, in pairs and at three risks.
-static inline Status case_droppable(Arena *arena, int first, int end, bool paired, Droppable *columns) {
-    ALLOC(arena, columns->group, padded(end));
-    ALLOC(arena, columns->risk, padded(end));
-    for (int j = first; j < end; j++) {
-        columns->group[j] = (uint32_t)(paired ? j / 2 : j);
-        columns->risk[j] = paired ? (float)(columns->group[j] % 3) / 2 : 1;
-    }
-    return STATUS_OK;
-}
-
 static inline Status case_build_data(Arena *arena, Case *c) {
     Sequences *data = &c->data;
     bool by_visit = c->settings.method == METHOD_DIRECT;
@@ -160,24 +103,27 @@ static inline Status case_build_data(Arena *arena, Case *c) {
 static inline Status case_build(Arena *arena, Case *c) {
     if (c->settings.method == METHOD_AUTOREGRESSIVE)
         c->size.features = c->size.classes + c->size.markers;
+    bool multistate = c->settings.method == METHOD_MULTISTATE;
+    if (multistate)
+        TRY(case_build_landmarks(arena, c));
     network_lay_out(&c->settings, c->size, &c->network);
     ALLOC(arena, c->weights, c->network.weight_count);
     for (const Parameter *p = c->network.parameters; p < c->network.parameters + c->network.parameter_count; p++) {
-        double spread = p->rows > 1 ? 1.5 / sqrt(p->rows) : 0.5;
+        double spread = (p->rows > 1 ? 1.5 / sqrt(p->rows) : 0.5) * (multistate ? MULTISTATE_SPREAD : 1);
         spread *= c->boosted && strncmp(p->name, c->boosted, strlen(c->boosted)) == 0 ? c->gain : 1;
         uint64_t key = name_key(name_key(0, c->name), p->name);
         for (int i = 0; i < parameter_size(p); i++)
             c->weights[weight_position(p, i)] = (float)(spread * (2 * random_uniform(key, (uint64_t)i) - 1));
     }
-    return case_build_data(arena, c);
+    return multistate ? STATUS_OK : case_build_data(arena, c);
 }
 
 static inline Status case_parse(Arena *arena, const json_t *bases, json_t *entry, Case *c) {
     const char *settings = NULL;
-    if (json_unpack(entry, "{s:s, s:i, s:i, s:i, s:i, s:i, s:F, s:s, s:F!}", "settings", &settings, "classes",
-                    &c->size.classes, "markers", &c->size.markers, "features", &c->size.features, "subjects",
+    if (json_unpack(entry, "{s:s, s:i, s:i, s:i, s:i, s:i, s:F, s:s, s:F, s:i, s:b, s:b!}", "settings", &settings,
+                    "classes", &c->size.classes, "markers", &c->size.markers, "features", &c->size.features, "subjects",
                     &c->subjects, "longest", &c->longest, "missing", &c->missing, "boosted", &c->boosted, "gain",
-                    &c->gain) != 0)
+                    &c->gain, "irreversible", &c->irreversible, "timed", &c->timed, "deaths", &c->deaths) != 0)
         return FAIL(STATUS_BAD_DATA, CASES_FILE ": %s is described wrongly", c->name);
     Names words;
     TRY(names_split(arena, settings, ' ', &words));

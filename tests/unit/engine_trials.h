@@ -112,14 +112,21 @@ static inline Status record_parameters(Stream *results, const Case *c, const cha
 }
 
 static inline Status record_outputs(Stream *results, const Case *c, const char *stage, const float *outputs) {
-    const char *const names[] = {"probabilities", "markers", "uncertainty"};
-    const int widths[] = {c->size.classes, c->size.markers, 1};
+    const struct {
+        const char *name;
+        int width;
+    } stages[] = {{"probabilities", c->size.classes}, {"markers", c->size.markers}, {"uncertainty", 1}, {0}},
+      curves[] = {{"curves", c->size.curves * BANDS}, {"start", c->size.classes}, {0}},
+      *part = c->size.curves ? curves : stages;
     int queries = sequence_first_query(&c->data, c->subjects);
-    for (int part = 0; part < COUNT_OF(names); outputs += widths[part++]) {
+    for (; part->name; outputs += part++->width) {
         float *values = NULL;
-        TRY(result_add(results, c, stage, names[part], queries * widths[part], &values));
-        for (int i = 0; i < queries * widths[part]; i++)
-            values[i] = outputs[i / widths[part] * output_width(c->size) + i % widths[part]];
+        TRY(result_add(results, c, stage, part->name, queries * part->width, &values));
+        for (int i = 0; i < queries * part->width; i++)
+            values[i] = outputs[i / part->width * output_width(c->size) + i % part->width];
+        // As logarithms, or a closed move's vast odds would drown the rest.
+        for (int i = 0; part == curves && i < queries * part->width; i++)
+            values[i] = logf(values[i]);
     }
     return STATUS_OK;
 }
