@@ -50,29 +50,34 @@ def real(work: Folder) -> None:
     show("Lead over the best rival: a difference in an AUC, and a share of a loss", table)
 
 
-def truth(work: Folder) -> None:
+def known_risks(work: Folder, leaving: str, seed: int) -> Iterator[pd.DataFrame]:
     """Each person is forecast from their first visit, by a model that has not seen them."""
-    errors = []
-    for dropout in 0, 0.4:
-        for seed in SEEDS:
-            work.run(f"adni-sim --illness-death --subjects {KNOWN_SUBJECTS} --dropout {dropout} --seed {seed} "
-                     "--truth truth.csv -o known.csv")  # fmt: skip
-            table = tables.Table(
-                work.folder / "known.csv", ["CN", "AD"], ["memory", "amyloid", "noise"], ["age", "female"]
-            )
-            planned = f"{table.clean} --irreversible AD | adni-split --folds 5 --landmark 0"
-            ours = read(work, f"{planned} | {trained(seed)} | ern-predict --at 1,12,36,60 --interval 0.9 --format csv")
-            true = pd.read_csv(work.folder / "truth.csv").query("month == 0")
-            both = ours.merge(true, on=["subject", "horizon"], suffixes=("", "_true"), validate="1:1")
-            for event in "AD", "death":
-                risk, low, high, known = (both[f"risk_{event}{part}"] for part in ("", "_low", "_high", "_true"))
-                rows = {"dropout": dropout, "risk": event, "months": both.horizon, "seed": seed, "true": known}
-                rows |= {"error": risk - known, "mae": (risk - known).abs(), "covered": known.between(low, high)}
-                errors.append(pd.DataFrame(rows | {"width": high - low}))
-    cohorts = pd.concat(errors).groupby(["dropout", "risk", "months", "seed"]).mean().groupby(level=[0, 1, 2])
+    flags = f"--subjects {KNOWN_SUBJECTS} --seed {seed}" + " --dropout 0.4" * (leaving == "from onset")
+    visits = read(work, f"adni-sim --illness-death {flags} --truth truth.csv")
+    if leaving == "once diagnosed":
+        visits = visits[(visits.label == "AD").groupby(visits.subject).cumsum() <= 1]
+    table = tables.Table(work.folder / "known.csv", ["CN", "AD"], ["memory", "amyloid", "noise"], ["age", "female"])
+    visits.to_csv(table.path, index=False)
+    planned = f"{table.clean} --irreversible AD | adni-split --folds 5 --landmark 0"
+    ours = read(work, f"{planned} | {trained(seed)} | ern-predict --at 1,12,36,60 --interval 0.9 --format csv")
+    true = pd.read_csv(work.folder / "truth.csv").query("month == 0")
+    both = ours.merge(true, on=["subject", "horizon"], suffixes=("", "_true"), validate="1:1")
+    for event in "AD", "death":
+        risk, low, high, known = (both[f"risk_{event}{part}"] for part in ("", "_low", "_high", "_true"))
+        rows = {"the ill leave": leaving, "risk": event, "months": both.horizon, "seed": seed, "true": known}
+        rows |= {"error": risk - known, "mae": (risk - known).abs()}
+        yield pd.DataFrame(rows | {"covered": known.between(low, high), "width": high - low})
+
+
+def truth(work: Folder) -> None:
+    cases = "never", "once diagnosed", "from onset"
+    errors = pd.concat(rows for leaving in cases for seed in SEEDS for rows in known_risks(work, leaving, seed))
+    keys = ["the ill leave", "risk", "months"]
+    cohorts = errors.groupby([*keys, "seed"], sort=False).mean().groupby(keys, sort=False)
     table = cohorts.mean()
     table.insert(2, "worst_error", cohorts.error.agg(lambda error: max(error, key=abs)))
     show(f"Mean risks and 90% intervals against the truth; a cohort of {KNOWN_SUBJECTS} for each seed", table)
+    print("From onset, 40% a year leave, some before a visit shows it. Visits alone cannot reveal those onsets.")
 
 
 def invented(work: Folder) -> None:

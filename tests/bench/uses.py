@@ -79,5 +79,7 @@ def report(cohort: Cohort, tenth: Cohort) -> Iterator[Line]:
 
     ours, theirs = page(cohort), page(tenth)
     growth = ours.seconds / theirs.seconds
-    notes = f"from every visit, 1000 resamples; a page of {len(ours.output) / 1024:.0f} kB"
+    notes = (
+        f"from every visit, 1000 resamples; {ours.cpu_seconds:.1f} s of CPU; a page of {len(ours.output) / 1024:.0f} kB"
+    )
     yield Line("ern-report", ours, "a tenth", theirs, growth, "<= 12x", growth <= 12, notes)
