@@ -8,6 +8,7 @@
 enum {
     CLASS_SEEN,
     CLASS_LAST,
+    CLASS_EARLY,
     CLASS_RECENT,
     CLASS_MEAN,
     CLASS_BEST,
@@ -21,6 +22,7 @@ enum { TIME_ELAPSED, TIME_FIRST_VISIT, TIME_GAP, TIME_FEATURES };
 enum { COLUMN_RECENT, COLUMN_SEEN, COVARIATE_FEATURES };
 enum {
     MARKER_LAST = COVARIATE_FEATURES,
+    MARKER_EARLY,
     MARKER_MEAN,
     MARKER_LOWEST,
     MARKER_HIGHEST,
@@ -50,6 +52,11 @@ typedef struct {
     float changed_at;
 } Traces;
 
+// A first visit says less than later ones, as people are often enrolled on a bad day.
+static float earliness(float now) {
+    return 1 / (1 + now) - 0.3F;
+}
+
 // Weight decay is the same for all weights, so a feature's scale is how far it is trusted before the data speak.
 static void describe_diagnosis(const Traces *traces, int classes, float now, float *features) {
     const Trace *trace = &traces->classes;
@@ -57,45 +64,46 @@ static void describe_diagnosis(const Traces *traces, int classes, float now, flo
         return;
     features[traces->label] = 1;
     features += classes;
-    float c = 1;
     features[CLASS_SEEN] = 1;
-    features[CLASS_LAST] = c * trace->last;
-    features[CLASS_RECENT] = c * trace->recent;
-    features[CLASS_MEAN] = c * trace->mean;
-    features[CLASS_BEST] = c * trace->lowest / 2;
-    features[CLASS_WORST] = c * trace->highest / 2;
-    features[CLASS_STEP] = c * (trace->last - trace->previous) / 2;
-    features[CLASS_HELD] = 0.5F * log1pf(trace->last_time - traces->changed_at);
+    features[CLASS_LAST] = trace->last;
+    features[CLASS_EARLY] = 1.5F * trace->last * earliness(now);
+    features[CLASS_RECENT] = trace->recent;
+    features[CLASS_MEAN] = trace->mean;
+    features[CLASS_BEST] = trace->lowest / 2;
+    features[CLASS_WORST] = trace->highest / 2;
+    features[CLASS_STEP] = (trace->last - trace->previous) / 2;
+    features[CLASS_HELD] = log1pf(trace->last_time - traces->changed_at) / 2;
     features[CLASS_STALE] = log1pf(now - trace->last_time);
 }
 
 static void describe_marker(const Trace *trace, float weight, float now, float *features) {
     features[COLUMN_RECENT] = 0.7F * weight * trace->recent;
     features[MARKER_LAST] = 0.7F * weight * trace->last;
+    features[MARKER_EARLY] = weight * trace->last * earliness(now);
     features[MARKER_MEAN] = 0.5F * weight * trace->mean;
-    features[MARKER_LOWEST] = 0.4F * weight * trace->lowest;
-    features[MARKER_HIGHEST] = 0.4F * weight * trace->highest;
-    features[MARKER_SLOPE] = 1.5F * weight * trace_slope(trace);
-    features[MARKER_STALE] = now > trace->last_time ? 0.4F * weight * log1pf(now - trace->last_time) : 0;
+    features[MARKER_LOWEST] = 0.5F * weight * trace->lowest;
+    features[MARKER_HIGHEST] = 0.5F * weight * trace->highest;
+    features[MARKER_SLOPE] = 2.5F * weight * trace_slope(trace);
+    features[MARKER_STALE] = now > trace->last_time ? 0.8F * weight * log1pf(now - trace->last_time) : 0;
 }
 
 static void describe(const Summary *summary, const Traces *traces, float now, float gap, float *features) {
     int classes = summary->variables.classes.count;
     describe_diagnosis(traces, classes, now, features);
     features += classes + CLASS_FEATURES;
-    features[TIME_ELAPSED] = (log1pf(now) - 1);
-    features[TIME_FIRST_VISIT] = (gap == 0);
-    features[TIME_GAP] = gap > 0 ? 0.5F * logf((gap + 0.1F) / 1.1F) : 0;
+    features[TIME_ELAPSED] = 1.5F * (log1pf(now) - 1);
+    features[TIME_FIRST_VISIT] = gap > 0 ? 0 : 1.5F;
+    features[TIME_GAP] = gap > 0 ? 0.7F * logf((gap + 0.1F) / 1.1F) : 0;
     features += TIME_FEATURES;
     for (int i = 0; i < summary->count; features += is_marker(summary, i++) ? MARKER_FEATURES : COVARIATE_FEATURES) {
         const Trace *trace = &traces->columns[i];
         if (trace->count == 0)
             continue;
-        features[COLUMN_SEEN] = 0.3F * summary->weights[i];
+        features[COLUMN_SEEN] = 0.5F * summary->weights[i];
         if (is_marker(summary, i))
             describe_marker(trace, summary->weights[i], now, features);
         else
-            features[COLUMN_RECENT] = summary->weights[i] * trace->last;
+            features[COLUMN_RECENT] = 0.6F * summary->weights[i] * trace->last;
     }
 }
 

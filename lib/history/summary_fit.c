@@ -24,7 +24,7 @@ Status summary_fit(Arena *arena, const View *view, Summary *summary) {
         if (chances[column] < LEAST_CHANCE || ahead >= MOST_SUMMARISED)
             continue;
         summary->columns[summary->count] = column;
-        summary->weights[summary->count] = powf(chances[column], 1);
+        summary->weights[summary->count] = chances[column];
         TRY(normal_scores_fit(view, column, &summary->scores[summary->count++]));
     }
     return STATUS_OK;

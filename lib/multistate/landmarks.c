@@ -5,7 +5,7 @@
 #include <math.h>
 
 // Neighbouring landmarks share nearly all of their history and their future.
-#define MOST_LANDMARKS 12
+enum { MOST_LANDMARKS = 12 };
 enum { DRAW_LANDMARKS, DRAW_TARGETS, DRAW_DEATHS };
 
 // In usual gaps: a timed onset lies in so short an interval; and a death is soon after the last visit within this.

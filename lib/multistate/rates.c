@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define CLOSED 1e4F
+// What is known of a person counts for less the further off the time, by this power of it.
+#define FADING 0.15F
 // Moves that each pair of classes is given beforehand.
 #define PRIOR_MOVES 0.3
 
@@ -89,7 +91,6 @@ void rates_carry(const StateSpace *space, const float *log_rates, float time, fl
     }
 }
 
-// What is known of a person counts for less the further off the time.
 static Curve new_curve(const StateSpace *space, int index, float logit, float fading) {
     Curve curve = {.supple = 1, .score = {first_own_score(space->classes) + index}};
     EACH_BAND (b) {
@@ -113,36 +114,26 @@ static void lay_out_chain(const StateSpace *space, const float *log_rates, Curve
             float logit = move_is_closed(space, from, to) ? -CLOSED : log_rates[from * space->classes + to];
             float worsening = copysignf(sqrtf(fabsf((float)(to - from))), (float)(to - from));
             Curve *curve = &curves[index];
-            *curve = new_curve(space, index, logit, 0.3F);
+            *curve = new_curve(space, index, logit, FADING);
             EACH_BAND (b)
                 curve->crude[b] += logf(space->edges[b + 1] - space->edges[b]);
             curve->loading[0] = 0.5F;
             load(curve, 1, SCORE_DECLINE, 0.7F * worsening);
-            load(curve, 2, SCORE_STABILITY, -0);
+            load(curve, 2, SCORE_STABILITY, -0.5F);
             load(curve, 3, SCORE_DECLINE_TREND, 0.3F * worsening);
         }
 }
 
-// It starts where the crude chain leads.
-static void lay_out_ordinal(const StateSpace *space, const float *log_rates, int origin, Curve *curves) {
-    int classes = space->classes;
-    float p[MAX_CLASSES];
-    for (int k = 0; k < classes; k++)
-        p[k] = origin == classes ? 1 / (float)classes : (float)(k == origin);
-    for (int k = 0; k < classes - 1; k++) {
-        curves[k] = new_curve(space, k, 0, 0.3F);
-        curves[k].loading[0] = 0.3F;
+// It starts near classes of like size, not from the crude rates, so that it errs unlike the chain.
+static void lay_out_ordinal(const StateSpace *space, int origin, Curve *curves) {
+    for (int k = 0; k < space->classes - 1; k++) {
+        float towards_origin = origin == space->classes ? 0 : k < origin ? 1.0F : -1.0F;
+        float logit = fminf(fmaxf((float)space->classes / 2 - (float)(k + 1), -1), 3) + towards_origin;
+        curves[k] = new_curve(space, k, move_is_closed(space, origin, k) ? CLOSED : logit, FADING);
+        curves[k].loading[0] = 0.7F;
         load(&curves[k], 1, SCORE_DECLINE, 1);
-        load(&curves[k], 2, SCORE_STABILITY, 0.3F * (origin == classes ? 0 : k < origin ? 1 : -1));
+        load(&curves[k], 2, SCORE_STABILITY, 0.7F * towards_origin);
         load(&curves[k], 3, SCORE_DECLINE_TREND, 0.7F);
-    }
-    EACH_BAND (b) {
-        rates_carry(space, log_rates, space->edges[b + 1] - space->edges[b], p);
-        float worse = 0;
-        for (int k = classes - 2; k >= 0; k--) {
-            worse += p[k + 1];
-            curves[k].crude[b] = move_is_closed(space, origin, k) ? CLOSED : 1 * logf((worse + 1e-3F) / (p[k] + 1e-3F));
-        }
     }
 }
 
@@ -153,10 +144,10 @@ static void lay_out_hazards(const StateSpace *space, const float *log_rates, int
     for (int k = classes - 1; k > 0; k--) {
         int index = first_onset_curve(space) + k - 1;
         rate += rate_between(space, log_rates, from, k);
-        curves[index] = new_curve(space, index, logf(rate), 0.3F);
-        curves[index].loading[0] = 0.7F;
-        load(&curves[index], 1, SCORE_ONSET, 0);
-        load(&curves[index], 2, SCORE_DECLINE, 0.7F);
+        curves[index] = new_curve(space, index, logf(rate), FADING);
+        curves[index].loading[0] = 0.5F;
+        load(&curves[index], 1, SCORE_ONSET, 0.5F);
+        load(&curves[index], 2, SCORE_DECLINE, 0.35F);
         load(&curves[index], 3, SCORE_ONSET_TREND, 0.5F);
         if (space->deaths) {
             curves[death + k] = new_curve(space, death + k, log_rates[k * (classes + 1)] - dying, 0);
@@ -175,7 +166,7 @@ void curves_lay_out(const StateSpace *space, const float *log_rates, Curve *curv
         if (!space->timed && space->stages == STAGES_CHAIN)
             lay_out_chain(space, log_rates, curves);
         else if (!space->timed)
-            lay_out_ordinal(space, log_rates, origin, curves);
+            lay_out_ordinal(space, origin, curves);
         lay_out_hazards(space, log_rates, origin, curves);
     }
 }

@@ -200,8 +200,8 @@ static void lay_out_multistate(Network *network) {
         if (buffers[i].delta)
             *buffers[i].delta = add_buffer(network, PER_ANCHOR, buffers[i].width);
     }
-    Parameter hidden = {.rows = size.features, .columns = units, .relief = 0.8F, .input = net->features};
-    hidden.spread = 1.33F / sqrtf((float)size.features);
+    Parameter hidden = {.rows = size.features, .columns = units, .relief = 0.97F, .input = net->features};
+    hidden.spread = 3 / sqrtf((float)size.features);
     hidden.delta = net->hidden_delta;
     net->to_hidden = add_parameter(network, "hidden", "features", hidden, false);
     hidden.rows = 1;

@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-enum { PARTS = 5, SPREAD_ROUNDS = 5 };
-#define MEDIAN_ROUNDS 4
+enum { PARTS = 5, MEDIAN_ROUNDS = 4, SPREAD_ROUNDS = 5 };
 #define RIDGE 4.0F
 // Towards an earlier fit; and so strong that it holds that as it is.
 #define REFIT_RIDGE 16.0F

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#define MOST_PAIRS ((int[REGIME_COUNT]){5000, 1200})
-#define SPARSE_SHARE ((double[REGIME_COUNT]){0.15, 0.6})
+static const int MOST_PAIRS[REGIME_COUNT] = {5000, 1200};
+static const double SPARSE_SHARE[REGIME_COUNT] = {0.15, 0.6};
 enum { DRAW_COUNT, DRAW_PREFIXES, DRAW_SPARSITY, DRAW_COLUMNS };
 
 // The prefixes before a visit that are of the regime start here.

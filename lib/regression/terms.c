@@ -71,9 +71,9 @@ void history_terms(const MarkerHistory *history, int classes, float *terms) {
 }
 
 void time_bases(Timescale timescale, Regime regime, float months, float bases[TIME_BASES]) {
-    float ramp = regime == REGIME_SEEN && months < timescale.short_gap ? months / timescale.short_gap : 1;
-    bases[0] = ramp;
-    bases[1] = log1pf(months / timescale.usual_gap / 2) - ramp * 0.5F;
+    float left = regime == REGIME_SEEN && months < timescale.short_gap ? 1 - months / timescale.short_gap : 0;
+    float ramp = bases[0] = 1 - left * left;
+    bases[1] = log1pf(months / timescale.usual_gap / 2) - ramp / 2;
 }
 
 // However near the horizon, a new measurement has its noise.

@@ -32,7 +32,9 @@ static Status fit_alike(Arena *arena, const Study *study, Fitting *first, const 
         for (FitJob *job = fitting->jobs; job < fitting->jobs + fitting->ensemble.count; job++)
             if (!job->forecaster->bags && fitting->ensemble.bagged == bagged && fitting->purpose == first->purpose &&
                 settings_encode_alike(&job->forecaster->settings, &model->settings)) {
-                TRY(ensemble_draw_bags(arena, &data, bagged, random_key(fitting->key, DRAW_BAGS), job->forecaster));
+                // Components hold out different fifths, so that their members err less alike.
+                uint64_t key = random_key(fitting->key, DRAW_BAGS) + (uint64_t)(job - fitting->jobs);
+                TRY(ensemble_draw_bags(arena, &data, bagged, key, job->forecaster));
                 jobs[count++] = job;
             }
     return model->kind->fit(arena, &data, jobs, count);

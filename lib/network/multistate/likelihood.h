@@ -9,7 +9,7 @@
 #define SHAPE_GAIN 5.0F
 #define START_GAIN 3.0F
 // The logit by which a diagnosis from an earlier visit is taken to hold, before the data speak.
-#define STALE_LEAD 2.5F
+#define STALE_LEAD 4.5F
 
 // One history's rows. The shapes are [curves, BANDS] bends, then the levels, then the trends.
 typedef struct {

@@ -12,7 +12,7 @@
 // A band lies between two knots. A curve's shape is its bend in each band, its level and its trend.
 enum { BANDS = 8, KNOTS = BANDS + 1, SHAPE_TERMS = BANDS + 2, MOST_TARGETS = 6, CURVE_SCORES = 4 };
 
-// The scores that curves share. A score for each class's start follows, then one for each origin and each curve.
+// The scores that curves share. A score for each class's start follows, then one for each curve.
 enum {
     SCORE_DECLINE,
     SCORE_DECLINE_TREND,
@@ -77,7 +77,7 @@ PORTABLE int curve_count(const StateSpace *space) {
 }
 
 PORTABLE int first_own_score(int classes) {
-    return SCORE_START + 2 * classes + 1;
+    return SCORE_START + classes;
 }
 
 PORTABLE bool move_is_closed(const StateSpace *space, int from, int to) {
