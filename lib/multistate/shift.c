@@ -7,15 +7,14 @@
 
 // Each group of curves has a level, and then a trend over log time.
 enum { GROUP_WORSE, GROUP_BETTER, GROUP_ONSET, GROUP_DEATH, GROUP_COUNT, TERMS = 2 * GROUP_COUNT };
-enum { MOST_ROUNDS = 12 };
+enum { MOST_ROUNDS = 30, MOST_DOUBLINGS = 20 };
 
 // The precisions of normal priors.
 #define LEVEL_PRIOR 0.5F
-#define TREND_PRIOR 10.0F
+#define TREND_PRIOR 4.0F
 // A likelihood-ratio statistic that an unshifted cohort seldom passes.
 #define CHANCE_EVIDENCE 5.0
 #define PROBE 0.02F
-#define LARGEST_STEP 0.75F
 
 typedef struct {
     const Network *network;
@@ -82,11 +81,12 @@ static void find_gradient(Shifter *s, const float shifts[TERMS], double gradient
     }
 }
 
-// Newton's method, with second derivatives by differences.
+// Regularised Newton steps, with second derivatives by differences. A chain's likelihood is not convex, so the damping
+// starts at the gradient's length, and doubles until it gives a step, and one under 1.
 static Status fit_shifts(Shifter *s, float shifts[TERMS]) {
     float largest = INFINITY;
     for (int round = 0; round < MOST_ROUNDS && largest > PROBE; round++) {
-        double gradient[TERMS], probed[TERMS];
+        double gradient[TERMS], probed[TERMS], length = 0;
         float system[TERMS + 1][TERMS + 1] = {{0}}, steps[TERMS], moved[TERMS];
         find_gradient(s, shifts, gradient);
         for (int term = 0; term < TERMS; term++) {
@@ -96,13 +96,17 @@ static Status fit_shifts(Shifter *s, float shifts[TERMS]) {
             for (int other = 0; other < TERMS; other++)
                 system[term][other] = (float)(probed[other] - gradient[other]) / PROBE;
             system[TERMS][term] = (float)-gradient[term];
+            length = hypot(length, gradient[term]);
         }
-        TRY(ridge_solve(*system, TERMS, 1, NULL, steps));
         largest = 0;
+        for (int doubled = 0; doubled < MOST_DOUBLINGS && (largest == 0 || largest > 1); doubled++) {
+            TRY(ridge_solve(*system, TERMS, (float)ldexp(length, doubled), NULL, steps));
+            largest = 0;
+            for (int term = 0; term < TERMS; term++)
+                largest = fmaxf(largest, fabsf(steps[term]));
+        }
         for (int term = 0; term < TERMS; term++)
-            largest = fmaxf(largest, fabsf(steps[term]));
-        for (int term = 0; term < TERMS; term++)
-            shifts[term] += steps[term] * fminf(1, LARGEST_STEP / largest);
+            shifts[term] += steps[term];
     }
     return STATUS_OK;
 }

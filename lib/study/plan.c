@@ -17,6 +17,15 @@ float follow_up_end(const Cohort *cohort, int subject) {
     return cohort->event ? fmaxf(end, cohort->event_month[subject]) : end;
 }
 
+double mean_follow_up(const Cohort *cohort) {
+    double sum = 0, count = 0;
+    for (int subject = 0; subject < cohort->subjects.count; subject++) {
+        sum += follow_up_end(cohort, subject);
+        count += follow_up_end(cohort, subject) > 0;
+    }
+    return sum / fmax(count, 1);
+}
+
 int visits_until(const Cohort *cohort, int subject, float month) {
     int count = 0;
     while (count < cohort_visits_of(cohort, subject) && cohort->month[cohort->offsets[subject] + count] <= month)

@@ -49,6 +49,8 @@ static inline bool plan_has_landmarks(const Plan *plan) {
 
 // The last month at which anything is known of a subject.
 float follow_up_end(const Cohort *cohort, int subject);
+// Of those who have any.
+double mean_follow_up(const Cohort *cohort);
 // How many of a subject's visits are at or before this month.
 int visits_until(const Cohort *cohort, int subject, float month);
 

@@ -1,9 +1,10 @@
 #include "update/assess.h"
 
 #include "base/moments.h"
-#include "forecast/horizons.h"
 #include "forecast/tested.h"
 #include "report/follow_up.h"
+
+enum { RISK_HORIZONS = 5 };
 
 typedef struct {
     const Predictor *predictor;
@@ -90,18 +91,31 @@ static Status add_risk(Totals *totals, const Outlook *outlook, double gap, int t
     return STATUS_OK;
 }
 
+// Over the mean follow-up. An onset is known only to within a gap between visits, so they are whole gaps apart.
+static Calendar choose_horizons(const Predictor *predictor, double gap, float horizons[RISK_HORIZONS]) {
+    const Cohort *cohort = &predictor->study.cohort;
+    double support = predictor_support(predictor), reach = mean_follow_up(cohort);
+    double step = fmin(reach, support > 0 ? support : INFINITY) / RISK_HORIZONS;
+    Calendar at = {.horizons = horizons};
+    if (!cohort->event && gap > 0)
+        step = gap * fmax(1, round(step / gap));
+    do
+        horizons[at.months] = (float)(step * (at.months + 1));
+    while (++at.months < RISK_HORIZONS && horizons[at.months - 1] + step <= 1.001 * reach);
+    return at;
+}
+
 static Status add_risks(Totals *totals) {
     SCOPED_ARENA(scratch);
     Predictor predictor = *totals->predictor;
     const Cohort *cohort = &predictor.study.cohort;
     bool deaths = cohort->died && predictor.models->ensemble.traits.deaths;
-    Calendar at;
+    float horizons[RISK_HORIZONS];
     Outlook outlook;
     VisitGaps gaps;
     predictor.without_markers = true;
-    TRY(horizons_of_study(&scratch, &predictor.study, predictor_support(&predictor), &at));
-    TRY(predict_outlook(&scratch, &predictor, at, &outlook));
     TRY(visit_gaps(cohort, &gaps));
+    TRY(predict_outlook(&scratch, &predictor, choose_horizons(&predictor, gaps.median, horizons), &outlook));
     for (int target = 1; target < cohort->variables.classes.count + deaths; target++)
         TRY(add_risk(totals, &outlook, gaps.usual, target));
     return STATUS_OK;

@@ -20,9 +20,7 @@ static Status plan_clinic(Arena *arena, const Plan *task, SplitDesign design, in
         design, folds, .task = task->task, .landmark = task->landmark, .window = task->window, .seed = clinic->seed};
     split.each_visit = task->task == TASK_STAGE && cohort->visit_count / cohort->subjects.count <= MOST_LANDMARKS;
     if (task->task == TASK_STAGE && !split.each_visit) {
-        double followed = 0;
-        for (int subject = 0; subject < cohort->subjects.count; subject++)
-            followed += follow_up_end(cohort, subject) / (double)cohort->subjects.count;
+        double followed = mean_follow_up(cohort);
         ALLOC(arena, split.landmarks, split.landmark_count = MOST_LANDMARKS);
         for (int i = 0; i < MOST_LANDMARKS; i++)
             split.landmarks[i] = (float)(followed * i / MOST_LANDMARKS);

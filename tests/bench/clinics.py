@@ -9,7 +9,7 @@ import random
 import statistics
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -19,14 +19,19 @@ Rows = list[dict[str, str]]
 LOCAL_SUBJECTS, NEW_SUBJECTS, FAST = 150, 1000, 2.5
 LAYOUT = "--id subject --time month --time-unit month --label label"
 DEPLOY = "adni-split --deploy | adni-norm | adni-fill | ern-train | adni-dump model"
+# The column of age, the classes, the inputs, and the one marker of a clinic that records little.
 REAL = {
     "paquid": (
         "age0",
-        "--classes normal,dementia --markers MMSE,BVRT,IST,HIER,CESD --covariates CEP,male",
+        "normal,dementia",
+        "MMSE,BVRT,IST,HIER,CESD --covariates CEP,male,age0",
+        "MMSE",
     ),
     "pbcseq": (
         "age",
-        "--classes early,3,4 --markers 'alb*,alk*,as*,bili,chol,edema,hepato,p*,spiders' --covariates trt,sex",
+        "early,3,4",
+        "'a[ls]*,bili,chol,edema,hepato,p*,spiders' --covariates age,trt,sex",
+        "bili",
     ),
 }
 
@@ -38,6 +43,7 @@ class Case:
     clinic: Callable[
         [int], tuple[Rows, Rows]
     ]  # from a seed: its subjects so far, and its new patients
+    local_flags: str = ""  # if it has other columns
 
 
 def read(command: str) -> Rows:
@@ -142,11 +148,14 @@ def all_cases() -> dict[str, Case]:
         for name, maker in makers.items()
         for pace in (FAST, 1)
     }
-    for name, (age, flags) in REAL.items() if "COHORTS" in os.environ else ():
+    for name, (age, classes, inputs, marker) in (
+        REAL.items() if "COHORTS" in os.environ else ()
+    ):
         path = Path(os.environ["COHORTS"], f"{name}.tidy.csv").resolve()
-        cases[name] = by_age(path, age, f"{flags},{age}")
-        # A model that does not read age meets a shift that it cannot account for.
-        cases[f"{name}-ageless"] = by_age(path, age, flags)
+        cases[name] = by_age(path, age, f"--classes {classes} --markers {inputs}")
+        cases[f"{name}:{marker}"] = replace(
+            cases[name], local_flags=f"--classes {classes} --markers {marker}"
+        )
     return cases
 
 
@@ -179,9 +188,9 @@ def compare(name: str, case: Case, seeds: int, folder: Path) -> None:
     scores, methods = {"old": [], "local": [], "updated": []}, []
     for seed in range(seeds):
         for rows, study in zip(case.clinic(seed), ("local.st", "new.st")):
-            clean(rows, case.flags, folder / study)
+            clean(rows, case.local_flags or case.flags, folder / study)
         run(f"<local.st {DEPLOY} -o local.ern", folder)
-        update = f"ern-update -m old.ern {os.environ.get('UPDATE', '')} local.st | tee updated.ern | adni-dump info"
+        update = "ern-update -m old.ern local.st | tee updated.ern | adni-dump info"
         methods += run(f"{update} | grep 'update.0.method'", folder).output.split()[1:]
         for model, its in scores.items():
             its.append(score(f"{model}.ern", folder))
@@ -204,7 +213,7 @@ def compare(name: str, case: Case, seeds: int, folder: Path) -> None:
 def main() -> None:
     cases = all_cases()
     print(
-        f"{'case:pace':18} {'':13}{'old':>9}{'local':>9}{'updated':>9}{'best':>6} worst cost"
+        f"{'case':18} {'':13}{'old':>9}{'local':>9}{'updated':>9}{'best':>6} worst cost"
     )
     for name in os.environ.get("CASES", "").split() or cases:
         with tempfile.TemporaryDirectory() as folder:
