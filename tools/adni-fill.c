@@ -6,7 +6,8 @@
 
 enum { NOT_GIVEN = -1 };
 
-static const char *NOT_FOR_FILLERS[] = {"step", "calibrate", "cost", "stages", "path-weight", "epoch-steps"};
+static const char *NOT_FOR_FILLERS[] = {"step",        "calibrate",   "cost",      "stages",
+                                        "path-weight", "epoch-steps", "least-gain"};
 
 static Status run(Arena *arena, int argc, char **argv) {
     const char *path = NULL, *model_path = NULL, **texts = NULL;

@@ -10,7 +10,7 @@ static const char VERSION_1[] =
     "head-dropout=0 sparse-share=0 rate=1e-3 decay=1e-4 decoupled=off clip=0 average=0 batch=64 epochs=300 "
     "patience=0 validate-every=10 select=gains members=1 calibrate=off cost=1 scaling=plain "
     "features=1 diagnosis-scale=6 value-scale=0.7 extreme-scale=0.5 filled-scale=0.5 covariate-scale=0.6 weight=1 "
-    "stages=chain path-weight=0.5 epoch-steps=0 sets=pooled risk-spread=0 risk-floor=0";
+    "stages=chain path-weight=0.5 epoch-steps=0 least-gain=0 sets=pooled risk-spread=0 risk-floor=0";
 
 // The changes apply to each component of the base, or without a base to VERSION_1.
 typedef struct {
@@ -22,7 +22,8 @@ static const PresetRow PRESETS[] = {
     {"chain", "paper",
      "method=multistate attention=off hidden=16 loss=log loss-weight=1 marker-weight=0 head-dropout=0.25 "
      "sparse-share=0.1 path-weight=1 rate=0.01 decay=0 prior=4.5 average=0.96 batch=16 epoch-steps=24 epochs=60 "
-     "patience=6 validate-every=1 select=loss members=5 scaling=robust sets=change risk-spread=3 risk-floor=0.035"},
+     "patience=6 least-gain=3e-4 validate-every=1 select=loss members=5 scaling=robust sets=change risk-spread=3 "
+     "risk-floor=0.035"},
     {"ordinal", "chain", "stages=ordinal prior=1.3"},
     {"regression", "paper", "method=regression scaling=robust"},
     {"direct", "paper",

@@ -37,7 +37,7 @@ typedef struct {
     float diagnosis_scale, value_scale, extreme_scale, filled_scale, covariate_scale;
     float weight;
     int stages, epoch_steps, sets;
-    float path_weight, risk_spread, risk_floor;
+    float path_weight, least_gain, risk_spread, risk_floor;
 } Settings;
 
 // The components of an ensemble.

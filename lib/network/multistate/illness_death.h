@@ -52,18 +52,21 @@ PORTABLE Stretch stretch_of(Hazards hazards, int band, float length) {
 
 // The rest give a negative log likelihood, and add `weight` times its slopes by the log hazards to `deltas`.
 
+PORTABLE float outlasted(const float *hazard, const float lengths[BANDS], float weight, float *deltas) {
+    float totals[BANDS];
+    EACH_BAND (b)
+        totals[b] = hazard[b] * lengths[b];
+    EACH_BAND (b)
+        deltas[b] += weight * totals[b];
+    return band_sum(hazard, lengths);
+}
+
 PORTABLE float stayed_well(const StateSpace *space, Hazards hazards, float until, float weight, Hazards deltas) {
-    float loss = 0;
-    for (int b = 0; b < BANDS && space->edges[b] < until; b++) {
-        float length = time_in_band(space, b, 0, until);
-        loss += hazards.onset[b] * length;
-        deltas.onset[b] += weight * hazards.onset[b] * length;
-        if (hazards.death) {
-            loss += hazards.death[b] * length;
-            deltas.death[b] += weight * hazards.death[b] * length;
-        }
-    }
-    return loss;
+    float lengths[BANDS];
+    EACH_BAND (b)
+        lengths[b] = time_in_band(space, b, 0, until);
+    float loss = outlasted(hazards.onset, lengths, weight, deltas.onset);
+    return hazards.death ? loss + outlasted(hazards.death, lengths, weight, deltas.death) : loss;
 }
 
 PORTABLE float lived_ill(const StateSpace *space, Hazards hazards, float from, const Lookout *lookout, float weight,
@@ -124,8 +127,10 @@ PORTABLE float passage_loss(const StateSpace *space, Hazards hazards, const Look
     bool reached = passage.reached < INFINITY;
     float loss = 0, from = passage.below > 0 ? passage.below : 0, to = reached ? passage.reached : lookout->end;
     float start = passage.below < 0 ? *ill : 0, delta = 0;
-    if (passage.below >= 0) {
-        loss = stayed_well(space, hazards, from, weight, deltas) - (*ill > 0 ? logf(1.000001F - *ill) : 0);
+    if (passage.below >= 0)
+        loss = stayed_well(space, hazards, from, weight, deltas);
+    if (passage.below >= 0 && *ill > 0) {
+        loss -= logf(1.000001F - *ill);
         delta = weight / (1.000001F - *ill);
     }
     if (reached || (hazards.death && (to > from || lookout->died))) {

@@ -42,14 +42,6 @@ PORTABLE void curves_forward(const HistoryRows *h) {
     }
 }
 
-// In an order that vector units like.
-PORTABLE float band_sum(const float *a, const float *b) {
-    float halves[BANDS / 2];
-    for (int i = 0; i < BANDS / 2; i++)
-        halves[i] = a[i] * b[i] + a[i + BANDS / 2] * b[i + BANDS / 2];
-    return (halves[0] + halves[2]) + (halves[1] + halves[3]);
-}
-
 PORTABLE void curves_backward(const HistoryRows *h) {
     const float ones[BANDS] = {1, 1, 1, 1, 1, 1, 1, 1};
     int count = curve_count(h->space);

@@ -86,8 +86,8 @@ PORTABLE bool move_is_closed(const StateSpace *space, int from, int to) {
 
 PORTABLE int band_at(const StateSpace *space, float time) {
     int band = 0;
-    while (band < BANDS - 1 && time > space->edges[band + 1])
-        band++;
+    for (int knot = 1; knot < BANDS; knot++)
+        band += time > space->edges[knot];
     return band;
 }
 
@@ -95,3 +95,11 @@ PORTABLE int band_at(const StateSpace *space, float time) {
 #define CURVE_AT(values, curve) ((values) + (ptrdiff_t)(curve)*BANDS)
 #define KNOTS_OF(values, class) ((values) + (ptrdiff_t)(class) * KNOTS)
 #define EACH_BAND(b) for (int b = 0; b < BANDS; b++) // NOLINT(bugprone-macro-parentheses): a name to declare
+
+// Of products, in an order that vector units like.
+PORTABLE float band_sum(const float *a, const float *b) {
+    float halves[BANDS / 2];
+    for (int i = 0; i < BANDS / 2; i++)
+        halves[i] = a[i] * b[i] + a[i + BANDS / 2] * b[i + BANDS / 2];
+    return (halves[0] + halves[2]) + (halves[1] + halves[3]);
+}

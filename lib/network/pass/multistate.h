@@ -25,12 +25,24 @@ PASS int origin_of(const Pass *pass, int slot, int index) {
                                            : pass->data->lookouts[first_lookout(pass, slot) + index].origin;
 }
 
+// Subjects come shuffled, so their rows are seldom in the cache.
+PASS void warm_landmarks(const Pass *pass, int slot) {
+    ptrdiff_t first = first_lookout(pass, slot), width = pass->network->multistate.features.width;
+    int count = row_count(pass, PER_ANCHOR, slot);
+    EACH_LANE (j, count * (int)width)
+        warm(pass->data->features + first * width + j);
+    EACH_LANE (j, count * (int)(sizeof(Lookout) / sizeof(float)))
+        warm((const float *)(pass->data->lookouts + first) + j);
+    warm(&pass->data->passages[first * (pass->network->size.classes - 1)].below);
+}
+
 PASS void read_landmarks(const Pass *pass, int slot) {
     const Network *network = pass->network;
     const Multistate *net = &network->multistate;
     float *keep = slot_row(pass, network->feature_keep, slot, 0);
     mask_groups(sparsity_mask(pass, slot), pass->data->droppable_features, keep, network->feature_keep.width);
     lanes_sync();
+    warm_landmarks(pass, min_int(slot + 2, pass->batch.count - 1));
     for (int index = 0; index < row_count(pass, PER_ANCHOR, slot); index++) {
         const float *given =
             pass->data->features + (ptrdiff_t)(first_lookout(pass, slot) + index) * net->features.width;
@@ -58,21 +70,36 @@ PASS void activate_landmarks(const Pass *pass, int slot) {
     }
 }
 
-PASS HistoryRows history_rows(const Pass *pass, int slot, int index) {
+// Of a subject's first landmark, and with the curves of the first origin.
+PASS HistoryRows first_rows(const Pass *pass, int slot) {
     const Multistate *net = &pass->network->multistate;
     const Sequences *data = pass->data;
-    ptrdiff_t lookout = first_lookout(pass, slot) + index;
+    ptrdiff_t lookout = first_lookout(pass, slot);
     HistoryRows rows = {&data->space,
-                        data->curves + (ptrdiff_t)origin_of(pass, slot, index) * data->size.curves,
+                        data->curves,
                         data->lookouts + lookout,
                         data->passages + lookout * (data->size.classes - 1),
                         diagnosis_is_hidden(pass, slot),
-                        slot_row(pass, net->scores, slot, index),
-                        slot_row(pass, net->shapes, slot, index),
-                        slot_row(pass, net->knots, slot, index),
-                        slot_row(pass, net->score_deltas, slot, index),
-                        slot_row(pass, net->shape_deltas, slot, index),
-                        slot_row(pass, net->knot_deltas, slot, index)};
+                        slot_row(pass, net->scores, slot, 0),
+                        slot_row(pass, net->shapes, slot, 0),
+                        slot_row(pass, net->knots, slot, 0),
+                        slot_row(pass, net->score_deltas, slot, 0),
+                        slot_row(pass, net->shape_deltas, slot, 0),
+                        slot_row(pass, net->knot_deltas, slot, 0)};
+    return rows;
+}
+
+PASS_INLINE HistoryRows later_rows(const Network *network, HistoryRows rows, ptrdiff_t index) {
+    const Multistate *net = &network->multistate;
+    rows.lookout += index;
+    rows.curves += (ptrdiff_t)(rows.hidden ? network->size.classes : rows.lookout->origin) * network->size.curves;
+    rows.passages += index * (network->size.classes - 1);
+    rows.scores += index * net->scores.width;
+    rows.score_deltas += index * net->scores.width;
+    rows.shapes += index * net->shapes.width;
+    rows.shape_deltas += index * net->shapes.width;
+    rows.knots += index * net->knots.width;
+    rows.knot_deltas += index * net->knots.width;
     return rows;
 }
 
@@ -86,7 +113,7 @@ PASS void report_landmarks(const Pass *pass, int slot) {
     Dimensions size = pass->network->size;
     int width = output_width(size), first = batch_column(&pass->batch, BATCH_FIRST_OUTPUT)[slot];
     for (int index = 0; index < row_count(pass, PER_ANCHOR, slot); index++) {
-        HistoryRows rows = history_rows(pass, slot, index);
+        HistoryRows rows = later_rows(pass->network, first_rows(pass, slot), index);
         float *result = pass->outputs + (ptrdiff_t)(first + index) * width;
         EACH_SCALAR (i, width)
             result[i] = i < size.curves * BANDS ? rows.shapes[i] : *KNOTS_OF(rows.knots, i - size.curves * BANDS);
@@ -97,11 +124,12 @@ PASS void score_landmarks(const Pass *pass, int slot) {
     const Network *network = pass->network;
     const Multistate *net = &network->multistate;
     int count = row_count(pass, PER_ANCHOR, slot);
+    HistoryRows first = first_rows(pass, slot);
     clear_landmarks(pass, slot, net->score_deltas);
     clear_landmarks(pass, slot, net->shape_deltas);
     clear_landmarks(pass, slot, net->knot_deltas);
     EACH_SCALAR (index, count) {
-        HistoryRows rows = history_rows(pass, slot, index);
+        HistoryRows rows = later_rows(network, first, index);
         curves_forward(&rows);
         start_forward(&rows);
     }
@@ -117,7 +145,7 @@ PASS void score_landmarks(const Pass *pass, int slot) {
     lanes_sync();
     float loss = 0;
     EACH_SCALAR (index, count) {
-        HistoryRows rows = history_rows(pass, slot, index);
+        HistoryRows rows = later_rows(network, first, index);
         if (rows.lookout->path_weight > 0)
             loss += history_loss(&rows, network->settings.path_weight, pass->batch.scale.classes);
         if (pass->batch.training)
