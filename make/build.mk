@@ -11,6 +11,7 @@ brief = $(if $(QUIET),@$(if $(SILENT),,printf '  %-5s %s\n' $1 $2;))
 # $(shell) does not see the PATH that we export.
 ASK_CC = PATH=$$PATH:$(DEPS)/bin $(CC) 2>/dev/null
 X86 := $(filter x86_64-%,$(shell $(ASK_CC) -dumpmachine))
+CLANG := $(findstring clang,$(shell $(ASK_CC) --version))
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
@@ -23,7 +24,7 @@ LIBS = $(DEPS_LDFLAGS) -Wl,--as-needed -lcsv -ljansson -lxxhash -lutf8proc -lz -
        $(if $(X86),-lmvec) -lm $(OPENMP_LIBS)
 LINEAR_LIBS := -llinear
 # GCC's OpenMP goes in statically, so that lib/cli/options.c can set how its threads wait before it starts.
-OPENMP_LIBS := $(if $(findstring clang,$(shell $(ASK_CC) --version)),,\
+OPENMP_LIBS := $(if $(CLANG),,\
                    $(if $(filter /%,$(shell $(ASK_CC) -print-file-name=libgomp.a)),-l:libgomp.a -ldl))
 
 # What `make deps` unpacked, if it ran without root or offline. Programs find the run-time part in ../lib/taern.
@@ -42,7 +43,8 @@ export PATH := $(abspath $(BUILD))/bin:$(PATH)
 KERNEL_SOURCE := lib/cpu/kernels.c
 BF16 := $(shell $(ASK_CC) -mavx512bf16 -E -x c /dev/null >/dev/null && echo bf16)
 KERNEL_SETS := portable $(if $(X86),avx2 avx512 $(BF16))
-KERNEL_OPTIMISE := -O3
+# GCC would turn copies of a few vectors into `rep movs` and memset, which are slow to start.
+KERNEL_OPTIMISE := -O3 $(if $(CLANG),,-fno-tree-loop-distribute-patterns)
 KERNEL_FLAGS_avx2 := -mavx2 -mfma
 KERNEL_FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 KERNEL_FLAGS_bf16 := $(KERNEL_FLAGS_avx512) -mavx512bf16

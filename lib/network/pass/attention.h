@@ -21,7 +21,7 @@ PASS Mask attention_mask(const Pass *pass, int slot, int step) {
 
 // Each of the active rows' `vectors` against its subject's `rows` so far.
 PASS_INLINE void score_active(const Pass *pass, ActiveRows active, PairKind kind, Buffer scores, Buffer vectors,
-                              Buffer rows) {
+                              Buffer rows, Buffer state) {
     const float *weight = weights_of(pass, pass->network->attention.score);
     Cut cut = {active.step + 1, PART_PAIRS};
     tile_sync();
@@ -29,7 +29,7 @@ PASS_INLINE void score_active(const Pass *pass, ActiveRows active, PairKind kind
         Part pairs = part_of(cut, index);
         int slot = tile_slot(active.tile, pairs.item);
         score_rows(kind, pair_row(pass, scores, slot, active.step), at(pass, active, vectors, pairs.item), weight,
-                   slot_row(pass, rows, slot, 0), rows.width, pairs);
+                   slot_row(pass, rows, slot, 0), slot_row(pass, state, slot, 0), rows.width, pairs);
     }
     tile_sync();
 }
@@ -68,7 +68,7 @@ PASS void attention_forward(const Pass *pass, ActiveRows active, Buffer state) {
             store(key + j, bounded_exp(2.0F * keys));
         }
     }
-    score_active(pass, active, PAIR_TERM, a->weights, a->query, a->key);
+    score_active(pass, active, PAIR_TERM, a->weights, a->query, a->key, state);
     // The backward pass needs weights_delta only later, so until then its first row holds the masked weights.
     EACH_ITEM (item, active.count) {
         int slot = tile_slot(active.tile, item);
@@ -84,7 +84,7 @@ PASS void attention_forward(const Pass *pass, ActiveRows active, Buffer state) {
         Part columns = part_of(cut, index);
         int slot = tile_slot(active.tile, columns.item);
         Gather context = {at(pass, active, a->context, columns.item), NULL,  NULL, slot_row(pass, state, slot, 0),
-                          pair_row(pass, a->weights_delta, slot, 0),  width, 1};
+                          pair_row(pass, a->weights_delta, slot, 0),  width, 1,    NULL};
         clear_part(context.sums, columns);
         gather_rows(PAIR_ROW, context, count, columns);
     }
@@ -109,17 +109,26 @@ PASS void softmax_backward(float *weights, float *deltas, Mask mask, int count) 
 // delta, which is free until the backward pass reaches this step.
 PASS void gather_later_steps(const Pass *pass, int slot, int step, int first, int end, Part columns, bool add) {
     const Attention *a = &pass->network->attention;
-    int width = a->key.width, stride = padded(row_count(pass, PER_STEP, slot));
+    int width = a->key.width, steps = row_count(pass, PER_STEP, slot), stride = padded(steps);
+    // Between them, a block's steps fetch the next block's rows.
+    int soon = end + step % STEP_BLOCK;
+    bool fetches = first > step && soon < steps;
     Gather queries = {slot_row(pass, a->key_delta, slot, step),
                       NULL,
                       slot_row(pass, a->key, slot, step),
                       slot_row(pass, a->query, slot, first),
                       pair_row(pass, a->weights_delta, slot, first) + step,
                       width,
-                      stride};
-    Gather contexts = {
-        slot_row(pass, a->query_delta, slot, step),     NULL,  NULL,  slot_row(pass, a->context_delta, slot, first),
-        pair_row(pass, a->weights, slot, first) + step, width, stride};
+                      stride,
+                      fetches ? slot_row(pass, a->query, slot, soon) : NULL};
+    Gather contexts = {slot_row(pass, a->query_delta, slot, step),
+                       NULL,
+                       NULL,
+                       slot_row(pass, a->context_delta, slot, first),
+                       pair_row(pass, a->weights, slot, first) + step,
+                       width,
+                       stride,
+                       fetches ? slot_row(pass, a->context_delta, slot, soon) : NULL};
     if (!add) {
         clear_part(queries.sums, columns);
         clear_part(contexts.sums, columns);
@@ -164,7 +173,8 @@ PASS void gather_deltas(const Pass *pass, ActiveRows active, Buffer state_delta,
                            slot_row(pass, a->key, slot, 0),
                            pair_row(pass, a->weights_delta, slot, step),
                            a->key.width,
-                           1};
+                           1,
+                           NULL};
     gather_rows(PAIR_SLOPE_AND_TERM, earlier_keys, step + 1, columns);
     EACH_LANE_OF (j, columns) {
         Lanes scale = 4.0F * load(score + j), queries = load(query_delta + j), keys = load(key_delta + j);
@@ -182,7 +192,7 @@ PASS void attention_backward(const Pass *pass, ActiveRows active, Buffer state, 
     const Attention *a = &pass->network->attention;
     Cut cut = {state.width, PART_COLUMNS};
     int step = active.step;
-    score_active(pass, active, PAIR_ROW, a->weights_delta, a->context_delta, state);
+    score_active(pass, active, PAIR_ROW, a->weights_delta, a->context_delta, state, state);
     EACH_ITEM (item, active.count) {
         int slot = tile_slot(active.tile, item);
         softmax_backward(pair_row(pass, a->weights, slot, step), pair_row(pass, a->weights_delta, slot, step),

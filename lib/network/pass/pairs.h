@@ -20,13 +20,16 @@ PASS_INLINE void load_run(Lanes *values, int run, const float *rows, int width, 
 }
 
 // For the pairs of this part, scores[i] = sum_j vector_j rows[i]_j, or sum_j weight_j r(vector_j, rows[i]_j).
+// Memory is idle while r is divided out, so the same rows of `soon` are fetched then.
 PASS_INLINE void score_rows(PairKind kind, float *scores, const float *vector, const float *weight, const float *rows,
-                            int width, Part pairs) {
+                            const float *soon, int width, Part pairs) {
     for (int first = pairs.first; first < pairs.end; first += SCORE_RUN) {
         Lanes sums[SCORE_RUN] = {splat(0)}, values[SCORE_RUN];
         EACH_LANE (j, width) {
             Lanes own = load(vector + j), factor = kind == PAIR_ROW ? own : load(weight + j);
             load_run(values, SCORE_RUN, rows + j, width, first, pairs.end);
+            for (int i = 0; kind == PAIR_TERM && i < SCORE_RUN; i++)
+                warm(soon + (ptrdiff_t)min_int(first + i, pairs.end - 1) * width + j);
             for (int i = 0; i < SCORE_RUN; i++)
                 sums[i] += factor * (kind == PAIR_ROW ? values[i] : pair_term(own, values[i]));
         }
@@ -44,6 +47,7 @@ typedef struct {
     float *sums, *terms;
     const float *vector, *rows, *factors;
     int width, factor_stride;
+    const float *soon; // a row to fetch meanwhile, or NULL
 } Gather;
 
 PASS_INLINE void gather_rows(PairKind kind, Gather gather, int count, Part columns) {
@@ -62,6 +66,8 @@ PASS_INLINE void gather_rows(PairKind kind, Gather gather, int count, Part colum
                 sum += factors[i] * (kind == PAIR_ROW ? values[i] : term - term * term);
             }
             store(gather.sums + j, sum);
+            if (gather.soon && first == 0)
+                warm(gather.soon + j);
             if (kind == PAIR_SLOPE_AND_TERM)
                 store(gather.terms + j, terms);
         }
