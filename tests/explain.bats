@@ -4,7 +4,8 @@ load known
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    known_table 1000 | tee table.csv | known_study | deployed >model.ern
+    known_table 2500 | known_study | deployed >model.ern
+    known_table 300 >table.csv
     known_table 60 1 | awk -F, 'NR == 1 || $2 < 30' | tee new.csv | known_study -o new.st
 }
 
