@@ -95,9 +95,13 @@ static void answer_marker(const Regressions *state, const PredictJob *job, int s
     int classes = state->summary.variables.classes.count, count = term_count(classes);
     Timescale timescale = state->summary.timescale;
     Regime regime = history->own.count > 0 ? REGIME_SEEN : REGIME_UNSEEN;
+    read_companions(pool, companions_of(state, marker, regime), history);
+    if (history->absent > MOST_ABSENT) {
+        regime += REGIME_SEEN_ALONE;
+        read_companions(pool, companions_of(state, marker, regime), history);
+    }
     MarkerFit fit = marker_fit_at(numbers_of(state, marker, regime), classes);
     float terms[MOST_TERMS], medians[TIME_BASES], means[TIME_BASES], bases[TIME_BASES];
-    read_companions(pool, companions_of(state, marker, regime), history);
     history_terms(history, classes, terms);
     for (ptrdiff_t i = 0; i < TIME_BASES; i++) {
         medians[i] = dot(terms, fit.median + i * count, count);

@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-#define LEAST_CHANCE 0.1F
+#define LEAST_CHANCE 0.3F
 
+// A column is trusted by the square of its chance, since those that pass by luck are the ones that would mislead most.
 Status summary_fit(Arena *arena, const View *view, Summary *summary) {
     SCOPED_ARENA(scratch);
     int columns = column_count(view->variables);
@@ -24,7 +25,7 @@ Status summary_fit(Arena *arena, const View *view, Summary *summary) {
         if (chances[column] < LEAST_CHANCE || ahead >= MOST_SUMMARISED)
             continue;
         summary->columns[summary->count] = column;
-        summary->weights[summary->count] = chances[column];
+        summary->weights[summary->count] = chances[column] * chances[column];
         TRY(normal_scores_fit(view, column, &summary->scores[summary->count++]));
     }
     return STATUS_OK;

@@ -152,12 +152,12 @@ static Status fit_widths(Arena *arena, const Fitter *f) {
     return STATUS_OK;
 }
 
-static Status choose_start(Arena *arena, int32_t *companions, Fitter *f) {
+static Status choose_start(Arena *arena, Regime regime, int32_t *companions, Fitter *f) {
     float *numbers = NULL;
     f->ridge =
         (float[]){[REFIT_NONE] = RIDGE, [REFIT_INTERVALS] = FIXING_RIDGE, [REFIT_ALL] = REFIT_RIDGE}[f->data->refit];
     if (f->data->refit == REFIT_NONE) {
-        choose_companions(f->data, f->marker, f->pairs, companions);
+        choose_companions(f->data, f->marker, regime, f->pairs, companions);
         return STATUS_OK;
     }
     TAKE(numbers, arena_copy(arena, f->fit.median, (size_t)marker_fit_size(f->classes) * sizeof *numbers));
@@ -175,7 +175,7 @@ Status marker_fit(const MarkerData *data, int marker, int32_t *companions, float
         TRY(pairs_draw(&scratch, data, marker, regime, &f.pairs));
         if (data->refit && f.pairs.count == 0)
             continue;
-        TRY(choose_start(&scratch, companions, &f));
+        TRY(choose_start(&scratch, regime, companions, &f));
         attach_companions(data, companions, f.pairs);
         ALLOC(&scratch, f.weights, f.pairs.count);
         ALLOC(&scratch, f.fitted, f.pairs.count);

@@ -4,14 +4,16 @@
 
 #include <string.h>
 
-static const int MOST_PAIRS[REGIME_COUNT] = {5000, 1200};
-static const double SPARSE_SHARE[REGIME_COUNT] = {0.15, 0.6};
+static const int MOST_PAIRS[REGIME_COUNT] = {5000, 1200, 2000, 1000};
+// Of the pairs: those that lose some companions, and those that lose the diagnosis.
+#define SPARSE_SHARE 0.15
+#define UNDIAGNOSED_SHARE 0.04
 enum { DRAW_COUNT, DRAW_PREFIXES, DRAW_SPARSITY, DRAW_COLUMNS };
 
 // The prefixes before a visit that are of the regime start here.
 static int first_prefix(const View *view, int subject, int marker, Regime regime) {
     int visit = 0, visits = view->offsets[subject + 1] - view->offsets[subject];
-    while (regime == REGIME_SEEN && visit < visits && isnan(view_values(view, view->offsets[subject] + visit)[marker]))
+    while (regime_sees(regime) && visit < visits && isnan(view_values(view, view->offsets[subject] + visit)[marker]))
         visit++;
     return visit;
 }
@@ -55,7 +57,7 @@ static Status draw_subject(Arena *arena, const MarkerData *data, int marker, Reg
                        value,
                        (float)(all / expected / visits)};
         }
-        if (regime == REGIME_SEEN)
+        if (regime_sees(regime))
             trace_add(&trace, view->month[row] / gap, value);
     }
     return STATUS_OK;
@@ -85,8 +87,8 @@ static const float *pool_of(const MarkerData *data, const Pair *pair) {
     return data->pool + (ptrdiff_t)pair->row * data->summary->count;
 }
 
-void choose_companions(const MarkerData *data, int marker, Pairs pairs, int32_t *companions) {
-    int count = data->summary->count;
+void choose_companions(const MarkerData *data, int marker, Regime regime, Pairs pairs, int32_t *companions) {
+    int count = regime >= REGIME_SEEN_ALONE ? 0 : data->summary->count;
     Trace line = {0};
     float merits[MOST_SUMMARISED] = {0};
     for (int i = 0; i < pairs.count; i++)
@@ -110,16 +112,14 @@ void choose_companions(const MarkerData *data, int marker, Pairs pairs, int32_t 
 void attach_companions(const MarkerData *data, const int32_t *companions, Pairs pairs) {
     for (int i = 0; i < pairs.count; i++) {
         MarkerHistory *history = &pairs.items[i].history;
-        double share = SPARSE_SHARE[history->own.count > 0 ? REGIME_SEEN : REGIME_UNSEEN];
-        // Past 1, all of them go.
-        double rate = 1.3 * (1 - random_uniform(DRAW_SPARSITY, (uint64_t)i) / share);
+        double rate = MOST_ABSENT * (1 - random_uniform(DRAW_SPARSITY, (uint64_t)i) / SPARSE_SHARE);
         uint64_t key = random_key(DRAW_COLUMNS, (uint64_t)i);
         float pool[MOST_SUMMARISED];
         memcpy(pool, pool_of(data, &pairs.items[i]), (size_t)data->summary->count * sizeof *pool);
         for (int j = 0; rate > 0 && j < data->summary->count; j++)
             pool[j] = random_uniform(key, (uint64_t)j) < rate ? 0 : pool[j];
         read_companions(pool, companions, history);
-        if (rate > 0 && random_uniform(key, MOST_SUMMARISED) < rate / 4)
+        if (random_uniform(key, MOST_SUMMARISED) < UNDIAGNOSED_SHARE)
             history->origin = data->view->variables->classes.count;
     }
 }

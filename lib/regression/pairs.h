@@ -14,11 +14,11 @@ typedef struct {
     int count;
 } Pairs;
 
-// In the unseen regime, histories that have the marker lose it.
+// In an unseen regime, histories that have the marker lose it.
 Status pairs_draw(Arena *arena, const MarkerData *data, int marker, Regime regime, Pairs *pairs);
 
 // The pool's columns that say most about the pairs' values, beyond the marker's own last value.
-void choose_companions(const MarkerData *data, int marker, Pairs pairs, int32_t *companions);
+void choose_companions(const MarkerData *data, int marker, Regime regime, Pairs pairs, int32_t *companions);
 
 // Some pairs lose some of theirs, and the diagnosis, as tables with few columns do.
 void attach_companions(const MarkerData *data, const int32_t *companions, Pairs pairs);

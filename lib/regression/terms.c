@@ -51,13 +51,14 @@ static void mark_origin(int origin, int classes, float *terms) {
         terms[k] = (float)(k == origin);
 }
 
-// The gap between the mean and the last value matters more as the mean rests on more.
+// A lone value is drawn further towards the mean than one of many, and a far one, which is seldom noise, less far.
 void history_terms(const MarkerHistory *history, int classes, float *terms) {
     const Trace *own = &history->own;
     float last = bounded(own->last), steadiness = own->count / (own->count + 2);
     const float own_terms[OWN_TERMS] = {last,
                                         fabsf(last) - (own->count > 0 ? 0.8F : 0),
                                         last * steadiness,
+                                        fabsf(own->last) > 1.5F ? 2 * (last - copysignf(1.5F, last)) : 0,
                                         2 * (own->recent - own->last),
                                         2 * (own->mean - own->last),
                                         (own->lowest - own->last) / 2,
@@ -71,7 +72,7 @@ void history_terms(const MarkerHistory *history, int classes, float *terms) {
 }
 
 void time_bases(Timescale timescale, Regime regime, float months, float bases[TIME_BASES]) {
-    float left = regime == REGIME_SEEN && months < timescale.short_gap ? 1 - months / timescale.short_gap : 0;
+    float left = regime_sees(regime) && months < timescale.short_gap ? 1 - months / timescale.short_gap : 0;
     float ramp = bases[0] = 1 - left * left;
     bases[1] = log1pf(months / timescale.usual_gap / 2) - ramp / 2;
 }

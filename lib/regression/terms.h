@@ -6,11 +6,19 @@
 #include "history/trace.h"
 #include "study/quantiles.h"
 
-enum { COMPANIONS = 12, OWN_TERMS = 9, SPREAD_TERMS = 11, TIME_BASES = 2 };
+enum { COMPANIONS = 12, OWN_TERMS = 10, SPREAD_TERMS = 11, TIME_BASES = 2 };
 enum { MOST_TERMS = 1 + MAX_CLASSES + OWN_TERMS + COMPANIONS };
 
-// Whether the history has the marker. Each has a regression of its own.
-typedef enum { REGIME_SEEN, REGIME_UNSEEN, REGIME_COUNT } Regime;
+// Whether the history has the marker, and whether it lacks most of the marker's companions. Each has a regression of
+// its own, since one that is fitted beside other columns is biased without them.
+typedef enum { REGIME_SEEN, REGIME_UNSEEN, REGIME_SEEN_ALONE, REGIME_UNSEEN_ALONE, REGIME_COUNT } Regime;
+
+// The share of absent companions past which a marker is alone.
+#define MOST_ABSENT 0.7F
+
+static inline bool regime_sees(Regime regime) {
+    return regime == REGIME_SEEN || regime == REGIME_SEEN_ALONE;
+}
 
 // A history, as far as one marker's regression cares. The origin is as in Lookout.
 typedef struct {
