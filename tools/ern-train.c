@@ -62,7 +62,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     TRY(fill_for_preset(arena, &study, &experiment.preset, experiment.hardware));
     for (int c = 0; c < experiment.preset.count; c++)
         experiment.preset.components[c].scaling = (int)scaling_in_use(study.stream);
-    TRY(experiment_run(arena, &study, &experiment));
+    TRY(experiment_run(&study, &experiment));
     TRY(options_record(study.stream, "origin.train"));
     TRY(stream_set_text(study.stream, "model.version", taern_version()));
     TRY(stream_write(study.stream, output));

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { DRAW_FOLDS, DRAW_TRIALS };
+enum { RUNS_PER_THREAD = 5 };
 
 // Forecasts are learnt from changes of diagnosis. Without one, a model would only repeat its input, or guess.
 static Status check_labels(const Study *study, int fold) {
@@ -64,14 +65,14 @@ static Status check_study(const Study *study, const Experiment *experiment) {
     return STATUS_OK;
 }
 
-static Status plan_fittings(Arena *arena, const Study *study, const Experiment *experiment, Fitting **fittings,
-                            int *count) {
-    int trials = experiment->search.trials, folds = experiment->fold == ALL_FOLDS ? study->plan.folds : 1;
+static Status plan_fittings(Arena *arena, const Study *study, const Experiment *experiment, int first, int folds,
+                            Fitting **fittings, int *count) {
+    int trials = experiment->search.trials;
     *count = folds * trials;
     ALLOC(arena, *fittings, *count);
     for (int i = 0; i < *count; i++) {
         Fitting *fitting = &(*fittings)[i];
-        fitting->fold = experiment->fold == ALL_FOLDS ? i / trials : experiment->fold;
+        fitting->fold = first + i / trials;
         fitting->trial = i % trials;
         fitting->key = random_key(random_key(experiment->seed, DRAW_FOLDS), (uint64_t)fitting->fold);
         Preset drawn;
@@ -237,30 +238,78 @@ static Status add_log(Stream *stream, const Fitting *trials, int count) {
     return stream_put(stream, SHORT_TEXT("log.%d", trials->fold), TYPE_F32, SHAPE(rows, LOG_COLUMN_COUNT), log);
 }
 
+// The stream gets copies, as the fitting's memory goes to later folds.
+static Status add_ensemble(Stream *stream, const Fitting *fitting) {
+    SCOPED_ARENA(scratch);
+    Stream *part = NULL;
+    TRY(stream_create(&scratch, "study", &part));
+    TRY(ensemble_write(part, "model", fitting->fold, &fitting->ensemble));
+    for (Tensor *tensor = part->tensors; tensor < part->tensors + part->tensor_count; tensor++)
+        TAKE(tensor->data, arena_copy(stream->arena, tensor->data, tensor_bytes(tensor)));
+    return stream_copy(stream, "model.", part, "model.");
+}
+
 static Status add_fold(const Study *study, const Experiment *experiment, const Fitting *trials) {
     const Fitting *winner = NULL;
     TRY(pick_winner(study, experiment, trials, &winner));
     TRY(report_winner(&experiment->search, winner));
-    TRY(ensemble_write(study->stream, "model", winner->fold, &winner->ensemble));
+    TRY(add_ensemble(study->stream, winner));
     TRY(add_calibration(study, winner, experiment->hardware));
     if (study->plan.task == TASK_CONVERT)
         TRY(add_fit(study, winner, experiment->hardware));
     return trials->run_count ? add_log(study->stream, trials, experiment->search.trials) : STATUS_OK;
 }
 
-Status experiment_run(Arena *arena, const Study *study, const Experiment *experiment) {
-    TRY(check_study(study, experiment));
-    study_truncate(study->stream, STAGE_FILLED);
+// Some folds that train together.
+typedef struct {
+    const Callback *callback;
+    int first, folds, later;
+    int64_t epochs_before, epochs;
+} Wave;
+
+// Later folds are taken to need as many epochs as these.
+static Action report_wave(void *context, int64_t epochs, int64_t most, double loss) {
+    Wave *wave = context;
+    wave->epochs = wave->epochs_before + epochs;
+    return wave->callback->report(wave->callback->context, wave->epochs,
+                                  wave->epochs_before + most + most * wave->later / wave->folds, loss);
+}
+
+static Status run_folds(const Study *study, const Experiment *experiment, Wave *wave) {
+    SCOPED_ARENA(scratch);
     Fitting *fittings = NULL;
     int count = 0;
-    Callback callback = experiment->callback;
-    TRY(plan_fittings(arena, study, experiment, &fittings, &count));
+    Callback callback = {experiment->callback.report ? report_wave : NULL, wave, experiment->callback.checkpoint, NULL};
+    TRY(plan_fittings(&scratch, study, experiment, wave->first, wave->folds, &fittings, &count));
     if (callback.checkpoint)
-        TRY(identify(arena, study, experiment, fittings, count, &callback.identity));
+        TRY(identify(&scratch, study, experiment, fittings, count, &callback.identity));
     TRY(stream_set_text(study->stream, "model.name", experiment->name));
     TRY(stream_set_number(study->stream, "model.seed", (double)experiment->seed));
-    TRY(fit_all(arena, study, fittings, count, experiment->hardware, &callback));
+    TRY(fit_all(&scratch, study, fittings, count, experiment->hardware, &callback));
     for (int i = 0; i < count; i += experiment->search.trials)
         TRY(add_fold(study, experiment, &fittings[i]));
+    return STATUS_OK;
+}
+
+// A checkpoint holds every fold, and a GPU needs them all to be busy. Threads need only a few runs each.
+static int folds_at_once(const Experiment *experiment) {
+    int runs = 0;
+    for (int c = 0; c < experiment->preset.count; c++)
+        runs += experiment->preset.components[c].members * experiment->search.trials;
+    if (experiment->callback.checkpoint || experiment->hardware.device == DEVICE_CUDA)
+        return MAX_FOLDS;
+    return divide_up(RUNS_PER_THREAD * experiment->hardware.threads, runs);
+}
+
+Status experiment_run(const Study *study, const Experiment *experiment) {
+    TRY(check_study(study, experiment));
+    study_truncate(study->stream, STAGE_FILLED);
+    bool all = experiment->fold == ALL_FOLDS;
+    Wave wave = {&experiment->callback, all ? 0 : experiment->fold, .later = all ? study->plan.folds : 1};
+    for (; wave.later > 0; wave.first += wave.folds, wave.epochs_before = wave.epochs) {
+        wave.folds = min_int(folds_at_once(experiment), wave.later);
+        wave.later -= wave.folds;
+        TRY(run_folds(study, experiment, &wave));
+    }
     return STATUS_OK;
 }

@@ -16,4 +16,4 @@ typedef struct {
     Callback callback;
 } Experiment;
 
-Status experiment_run(Arena *arena, const Study *study, const Experiment *experiment);
+Status experiment_run(const Study *study, const Experiment *experiment);
