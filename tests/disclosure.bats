@@ -62,6 +62,19 @@ model_of() {
     done
 }
 
+@test "the default's crude rates do not count a move, or the time in a class, of fewer than ten subjects" {
+    # So many subjects go from MCI to AD at their last visit but one.
+    rates() {
+        small_table 120 | awk -F, -v OFS=, -v count="$1" '$3 == "AD" { $3 = "MCI" }
+            $1 % 12 == 5 && $1 > 12 && $1 < 12 * (count + 1) && $2 >= 48 { $3 = "AD" } 1' | small_study | adni-split --deploy | model_of >model.ern
+        floats model.ern model.0.log_rates | sed -n '6,$p'
+        equal "$(adni-dump info --format tsv model.ern | grep -c 'events.[1-9]$')" 0
+    }
+    rates 1 >one.txt
+    rates 2 | same_as one.txt
+    rates 4 | same_as one.txt
+}
+
 @test "no interval's width or set's limit is one subject's error" {
     # Under the constant, errors are differences of a subject's own values: here whole numbers.
     small_table 600 | awk -F, -v OFS=, 'NR > 1 { $4 = NR * NR % 1009 } 1' | small_study | adni-split --deploy |

@@ -37,3 +37,17 @@ mean_of() {
 plus() {
     awk -v a="$1" -v b="$2" 'BEGIN { print a + b }'
 }
+
+# none_where CONDITION: the CSV on standard input has rows, and the awk condition holds for none. In it, text(COLUMN) and
+# v(COLUMN) are a cell and its number; rise and gap compare that with the row before, and same says if it is one subject's.
+none_where() {
+    awk -F, 'function text(name) { if (!(name in at)) failed = "no column " name; return $at[name] }
+        function v(name) { if (text(name) !~ /^-?[0-9]/) failed = name " is no number in " $0; return text(name) + 0 }
+        function rise(name) { return v(name) - before[at[name]] }
+        function gap(name) { return rise(name) < 0 ? -rise(name) : rise(name) }
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; header = $0; next }
+        { same = $1 == before[1] }
+        '"$1"' { failed = header "\n" last "\n" $0 }
+        { split(last = $0, before, ",") }
+        END { if (NR < 2) failed = "no rows"; printf "%s", failed; exit failed != "" }'
+}

@@ -82,7 +82,15 @@ forecast() {
 
 @test "on an external cohort, sets and intervals cover about what was asked" {
     adni-clean "$NEW" | adni-split --external -o external.st
-    between "$(ern-predict -m "$MODEL" --coverage 0.97 external.st | score set_coverage)" 0.95 0.995
+    ern-predict -m "$MODEL" --coverage 0.97 external.st -o out.st
+    if [[ $PRESET == default ]]; then
+        # It aims at the changed diagnoses, and so covers more in all.
+        between "$(score changed_coverage <out.st)" 0.93 1
+        between "$(score set_coverage <out.st)" 0.95 1
+        between "$(score set_size <out.st)" 1 2.3
+    else
+        between "$(score set_coverage <out.st)" 0.95 0.995
+    fi
     for level in 0.5 0.8; do
         between "$(ern-predict -m "$MODEL" --interval $level external.st | ern-metrics --by marker --format tsv |
             awk -F'\t' '$1 == ENVIRON["PRESET"] && $2 ~ /ADAS13/ && $3 == "interval_coverage" { print $4 }')" \

@@ -53,8 +53,9 @@ Status conformal_thresholds(const View *view, const Queries *queries, const Pred
 bool conformal_admits(const Calibration *calibration, Change change, double coverage, float probability) {
     const float *thresholds =
         calibration->thresholds + (calibration->changes > 1 ? change : CHANGE_ANY) * (ptrdiff_t)SET_LEVELS;
-    return 1 - probability <= thresholds[max_int(0, (int)ceil(coverage * SET_LEVELS - 1e-6) - 1)] &&
-           (probability > 0 || calibration->changes == 1);
+    bool conforms = 1 - probability <= thresholds[max_int(0, (int)ceil(coverage * SET_LEVELS - 1e-6) - 1)];
+    // Most who stay the same are near-certain to, so their threshold alone would leave out a class of even chances.
+    return calibration->changes == 1 ? conforms : probability > 1 - coverage || (conforms && probability > 0);
 }
 
 static int band_of(const float *ends, bool seen, float horizon) {

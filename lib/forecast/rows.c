@@ -55,8 +55,9 @@ static void finish_classes(const Finisher *f, int query, ptrdiff_t row) {
 static void finish_risks(const Finisher *f, int query, ptrdiff_t row) {
     const Ensemble *ensemble = &f->model->ensemble;
     int classes = f->predictions.classes;
-    float floor =
-        ensemble->settings->risk_floor * sqrtf(100 / (float)max_int(ensemble->traits.events, FEWEST_SUBJECTS));
+    // From a handful of events the members learn little, and so agree. Fewer than ten are not counted.
+    float events = ensemble->traits.events ? (float)ensemble->traits.events : 7;
+    float floor = ensemble->settings->risk_floor * (sqrtf(100 / events) + powf(30 / events, 2));
     for (int slot = 0; f->predictions.informed[query] && slot < classes - !ensemble->traits.deaths; slot++) {
         bool there = slot < f->predictions.unchanged[query];
         float risk = there ? 1 : fminf(output_row(&f->outputs.mean, BLOCK_RISK, query)[slot], 1);

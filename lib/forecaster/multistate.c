@@ -100,8 +100,8 @@ static Status fit(Arena *arena, const FitData *data, FitJob *const *jobs, int co
         TRY(describe_cohort(arena, &data->view, &shared));
     space_cut_bands(shared.summary.timescale, &shared.space);
     for (int set = 0; set < sets; set++)
-        TRY(landmarks_to_learn(arena, set ? data->validation : &data->view, &shared.summary, &shared.space,
-                               data->threads, &encoded[set]));
+        TRY(landmarks_to_learn(arena, set ? data->validation : &data->view, &shared.summary, shared.log_rates,
+                               &shared.space, data->threads, &encoded[set]));
     for (int i = 0; i < count; i++) {
         Forecaster *forecaster = jobs[i]->forecaster;
         Sequences *own = NULL;
@@ -127,7 +127,7 @@ static Status recalibrate(Arena *arena, const View *view, bool estimates, Hardwa
     Request *requests = NULL;
     if (!estimates)
         return STATUS_OK;
-    TRY(landmarks_to_learn(&scratch, view, &state->summary, &state->space, hardware.threads, &data));
+    TRY(landmarks_to_learn(&scratch, view, &state->summary, state->log_rates, &state->space, hardware.threads, &data));
     attach_curves(state, &data);
     ALLOC(&scratch, job.subjects, members);
     for (int member = 0; member < members; member++) {
@@ -170,7 +170,8 @@ static Status predict(Arena *arena, const Forecaster *forecaster, PredictJob *jo
     Sequences data;
     Request *requests = NULL;
     TRY(queries_prefixes(&scratch, &job->queries, job->view.subject_count, &prefixes));
-    TRY(landmarks_to_forecast(&scratch, &job->view, &state->summary, prefixes, job->hardware.threads, &data));
+    TRY(landmarks_to_forecast(&scratch, &job->view, &state->summary, state->log_rates, prefixes, job->hardware.threads,
+                              &data));
     attach_curves(state, &data);
     TRY(networks_run(&scratch, forecaster, &data, job, &requests));
     for (int member = 0; member < members; member++) {

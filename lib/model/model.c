@@ -63,7 +63,8 @@ static Status protect_subjects(Stream *stream, int fold, Model *model) {
     TRY(study_view(&scratch, &study, fold, PURPOSE_FIT, &view));
     int followed = 0;
     for (int subject = 0; subject < view.subject_count; subject++)
-        followed += view.inputs[subject] > 1;
+        followed +=
+            view.inputs[subject] > 1 || (model->ensemble.traits.risks && view.event && view.event_month[subject] > 0);
     ClassCounts counts = view_class_counts(&view);
     if (min_int(followed, counts.all_subjects) < FEWEST_SUBJECTS)
         return FAIL(STATUS_BAD_DATA,

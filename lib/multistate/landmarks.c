@@ -1,6 +1,7 @@
 #include "multistate/landmarks.h"
 
 #include "base/random.h"
+#include "multistate/rates.h"
 
 #include <math.h>
 
@@ -22,8 +23,22 @@ int landmark_count(const View *view, int subject) {
     return count;
 }
 
-Status landmarks_to_forecast(Arena *arena, const View *view, const Summary *summary, Prefixes prefixes, int threads,
-                             Sequences *data) {
+static Lookout look_back(const View *view, const float *log_rates, float gap, int subject, int last) {
+    int row = last;
+    while (row > view->offsets[subject] && view->label[row] == NO_LABEL)
+        row--;
+    Lookout lookout = {.origin = view->label[row]};
+    if (lookout.origin == NO_LABEL)
+        lookout.origin = view->variables->classes.count;
+    else if (row == last)
+        lookout.fresh = true;
+    else
+        lookout.lead = rates_lead(view, log_rates, lookout.origin, (view->month[last] - view->month[row]) / gap);
+    return lookout;
+}
+
+Status landmarks_to_forecast(Arena *arena, const View *view, const Summary *summary, const float *log_rates,
+                             Prefixes prefixes, int threads, Sequences *data) {
     int subjects = view->subject_count, count = prefixes.first[subjects], classes = view->variables->classes.count;
     *data = (Sequences){.size = {classes, 0, summary_width(summary), 0},
                         .subject_count = subjects,
@@ -43,11 +58,9 @@ Status landmarks_to_forecast(Arena *arena, const View *view, const Summary *summ
         summarise_subject(summary, view, subject, prefixes.rows + first, end - first, data->features + first * width,
                           width);
         for (int i = first; i < end; i++) {
-            int label = view_last_label(view, subject, prefixes.rows[i]);
+            int last = view->offsets[subject] + prefixes.rows[i] - 1;
             data->first_query[i + 1] = i + 1;
-            data->lookouts[i] =
-                (Lookout){.origin = label == NO_LABEL ? classes : label,
-                          .fresh = view->label[view->offsets[subject] + prefixes.rows[i] - 1] != NO_LABEL};
+            data->lookouts[i] = look_back(view, log_rates, summary->timescale.usual_gap, subject, last);
         }
     }
     return STATUS_OK;
@@ -160,8 +173,8 @@ static void normalise_weights(const View *view, Sequences *data) {
     }
 }
 
-Status landmarks_to_learn(Arena *arena, const View *view, const Summary *summary, const StateSpace *space, int threads,
-                          Sequences *data) {
+Status landmarks_to_learn(Arena *arena, const View *view, const Summary *summary, const float *log_rates,
+                          const StateSpace *space, int threads, Sequences *data) {
     SCOPED_ARENA(scratch);
     Prefixes prefixes = {0};
     ALLOC(arena, prefixes.first, view->subject_count + 1);
@@ -171,7 +184,7 @@ Status landmarks_to_learn(Arena *arena, const View *view, const Summary *summary
         for (int i = 0; i < chosen; i++)
             prefixes.rows[count++] = 1 + (i * all + random_below(DRAW_LANDMARKS, (uint64_t)subject, all)) / chosen;
     }
-    TRY(landmarks_to_forecast(arena, view, summary, prefixes, threads, data));
+    TRY(landmarks_to_forecast(arena, view, summary, log_rates, prefixes, threads, data));
     Teacher teacher = {view, space, .gap = summary->timescale.usual_gap};
     read_habits(&teacher);
     for (int subject = 0; subject < view->subject_count; subject++)

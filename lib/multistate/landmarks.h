@@ -8,7 +8,7 @@ int landmark_count(const View *view, int subject);
 
 // Both leave the size's curves, and the curves themselves, to the caller. To learn, a subject with many landmarks gives
 // an even sample of them.
-Status landmarks_to_forecast(Arena *arena, const View *view, const Summary *summary, Prefixes prefixes, int threads,
-                             Sequences *data);
-Status landmarks_to_learn(Arena *arena, const View *view, const Summary *summary, const StateSpace *space, int threads,
-                          Sequences *data);
+Status landmarks_to_forecast(Arena *arena, const View *view, const Summary *summary, const float *log_rates,
+                             Prefixes prefixes, int threads, Sequences *data);
+Status landmarks_to_learn(Arena *arena, const View *view, const Summary *summary, const float *log_rates,
+                          const StateSpace *space, int threads, Sequences *data);

@@ -1,6 +1,7 @@
 #include "multistate/rates.h"
 
 #include "network/multistate/chain.h"
+#include "study/disclosure.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,6 +11,10 @@
 #define FADING 0.15F
 // Moves that each pair of classes is given beforehand.
 #define PRIOR_MOVES 0.3
+// What stand for the moves, and for the usual gaps in a class, of one to nine subjects.
+#define FEW_MOVES 3
+#define FEW_GAPS 20
+#define LARGEST_LEAD 12
 
 enum { GROWTH_ROUNDS = 30, MOST_CARRY_STEPS = 100 };
 
@@ -32,11 +37,27 @@ void space_cut_bands(Timescale timescale, StateSpace *space) {
         space->lateness[b] /= sqrtf(squares);
 }
 
-// Rounded, so that they give away no count or time of a few subjects.
+typedef struct {
+    double total;
+    int subjects, latest; // the latest is 1 + the last subject who added to it
+} Count;
+
+static void count_add(Count *count, int subject, double amount) {
+    if (amount <= 0)
+        return;
+    count->total += amount;
+    count->subjects += count->latest != subject + 1;
+    count->latest = subject + 1;
+}
+
+static double masked(Count count, double stand_in) {
+    return count.subjects > 0 && count.subjects < FEWEST_SUBJECTS ? stand_in : count.total;
+}
+
+// Masked and rounded, so that they give away no count or time of a few subjects.
 void rates_fit(const View *view, Timescale timescale, float *log_rates) {
     int classes = view->variables->classes.count;
-    double exposure[MAX_CLASSES] = {0};
-    memset(log_rates, 0, (size_t)classes * (size_t)classes * sizeof *log_rates);
+    Count exposure[MAX_CLASSES] = {0}, moves[MAX_CLASSES * MAX_CLASSES] = {0};
     for (int subject = 0; subject < view->subject_count; subject++) {
         int from = NO_LABEL;
         float since = 0;
@@ -48,21 +69,30 @@ void rates_fit(const View *view, Timescale timescale, float *log_rates) {
                 continue;
             float month = after ? view->event_month[subject] : view->month[row];
             if (from != NO_LABEL) {
-                exposure[from] += month - since;
-                log_rates[from * classes + to] += (float)(to != from);
+                count_add(&exposure[from], subject, (month - since) / timescale.usual_gap);
+                count_add(&moves[from * classes + to], subject, to != from);
             }
             from = to;
             since = month;
         }
         if (from != NO_LABEL && view->died) {
-            exposure[from] += fmaxf(view->end[subject] - since, 0);
-            log_rates[from * classes + from] += view->died[subject];
+            count_add(&exposure[from], subject, (view->end[subject] - since) / timescale.usual_gap);
+            count_add(&moves[from * classes + from], subject, view->died[subject]);
         }
     }
     for (int i = 0; i < classes * classes; i++) {
-        double rate = (log_rates[i] + PRIOR_MOVES) / (exposure[i / classes] / timescale.usual_gap + 3);
+        double rate = (masked(moves[i], FEW_MOVES) + PRIOR_MOVES) / (masked(exposure[i / classes], FEW_GAPS) + 3);
         log_rates[i] = (float)(round(4 * log(rate)) / 4);
     }
+}
+
+// The crude odds of still being there, over the odds of anyone's being there.
+float rates_lead(const View *view, const float *log_rates, int origin, float time) {
+    int classes = view->variables->classes.count;
+    float leaving = 0, prior = view->statistics.priors[origin];
+    for (int to = 0; to < classes; to++)
+        leaving += to == origin ? 0 : expf(log_rates[origin * classes + to]);
+    return fminf(fmaxf(logf((1 - prior) / (prior * expm1f(leaving * time))), 0), LARGEST_LEAD);
 }
 
 static float rate_between(const StateSpace *space, const float *log_rates, int from, int to) {

@@ -43,9 +43,12 @@ void class_counts_add(ClassCounts *counts, int subject, int label) {
 
 ClassCounts view_class_counts(const View *view) {
     ClassCounts counts = {0};
-    for (int subject = 0; subject < view->subject_count; subject++)
+    for (int subject = 0; subject < view->subject_count; subject++) {
         for (int row = view->offsets[subject]; row < view->offsets[subject + 1]; row++)
             class_counts_add(&counts, subject, view->label[row]);
+        if (view->event && view->event[subject] && counts.latest[1] != subject + 1)
+            class_counts_add(&counts, subject, 1);
+    }
     return counts;
 }
 

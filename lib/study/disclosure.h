@@ -16,6 +16,7 @@ typedef struct {
 
 // Passes over NO_LABEL.
 void class_counts_add(ClassCounts *counts, int subject, int label);
+// A timed event that no visit followed counts as one case.
 ClassCounts view_class_counts(const View *view);
 
 // With `extra` more cases of each class. If `masked`, a class of one to nine subjects counts as five average ones.

@@ -12,10 +12,14 @@ enum { DRAW_FOLDS, DRAW_TRIALS };
 enum { RUNS_PER_THREAD = 5 };
 
 // Forecasts are learnt from changes of diagnosis. Without one, a model would only repeat its input, or guess.
-static Status check_labels(const Study *study, int fold) {
+// One that gives risks also learns from a timed event that no visit followed.
+static Status check_labels(const Study *study, int fold, bool risks) {
     SCOPED_ARENA(scratch);
     View view;
     TRY(study_view(&scratch, study, fold, PURPOSE_BAG, &view));
+    for (int subject = 0; risks && view.event && subject < view.subject_count; subject++)
+        if (view.event[subject] && view.event_month[subject] > 0)
+            return STATUS_OK;
     int repeated = 0, early = 0, late = 0;
     for (int subject = 0; subject < view.subject_count; subject++)
         for (int i = 0, first = NO_LABEL; i < view.inputs[subject]; i++) {
@@ -61,7 +65,7 @@ static Status check_study(const Study *study, const Experiment *experiment) {
     TRY(study_check_fold(study, experiment->fold));
     for (int fold = 0; fold < study->plan.folds; fold++)
         if (experiment->fold == ALL_FOLDS || experiment->fold == fold)
-            TRY(check_labels(study, fold));
+            TRY(check_labels(study, fold, ensemble.traits.risks));
     return STATUS_OK;
 }
 

@@ -24,8 +24,11 @@ static Status read_study(Stream *stream, Output *output) {
 }
 
 static Status forecast(Stream *stream, Output *output) {
-    const ForecastSettings settings = {
-        .coverage = 0.9, .interval = 0.5, .abstain_above = 1, .hardware = {DEVICE_CPU, .threads = 1}};
+    const ForecastSettings settings = {.coverage = 0.9,
+                                       .interval = 0.5,
+                                       .risk_interval = 0.5,
+                                       .abstain_above = 1,
+                                       .hardware = {DEVICE_CPU, .threads = 1}};
     Predictor predictor;
     TRY(predictor_open(stream->arena, stream, NULL, &settings, &predictor));
     return forecasts_emit(stream->arena, &predictor, &(OutputSettings){FORECASTS_CSV, .months = 2}, output);

@@ -62,13 +62,14 @@ static inline void case_write_targets(const Case *c, int subject, int index, Loo
 static inline void case_write_landmark(Case *c, int subject, int index) {
     ptrdiff_t anchor = c->data.first_anchor[subject] + index;
     int label = case_label(c, subject, index), classes = c->size.classes;
-    double draws[6];
+    double draws[7];
     for (int i = 0; i < COUNT_OF(draws); i++)
         draws[i] = case_draw(c, subject, CASE_LOOKOUT, index, i);
     Lookout *lookout = &c->data.lookouts[anchor];
     *lookout = (Lookout){.origin = label == ABSENT ? classes : label,
                          .fresh = label != ABSENT && draws[0] >= c->missing,
                          .died = c->deaths && draws[1] < 0.4,
+                         .lead = (float)(4 * draws[6]),
                          .stage_weight = (float)(0.1 + draws[2]),
                          .path_weight = (float)(0.1 + draws[3])};
     case_write_targets(c, subject, index, lookout);

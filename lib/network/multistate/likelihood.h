@@ -8,8 +8,6 @@
 // Weight decay is the same for all, so a gain frees a term from it. Levels and trends are nearly free; bends are not.
 #define SHAPE_GAIN 5.0F
 #define START_GAIN 3.0F
-// The logit by which a diagnosis from an earlier visit is taken to hold, before the data speak.
-#define STALE_LEAD 4.5F
 
 // One history's rows. The shapes are [curves, BANDS] bends, then the levels, then the trends.
 typedef struct {
@@ -72,7 +70,7 @@ PORTABLE void start_forward(const HistoryRows *h) {
     int classes = h->space->classes, origin = h->hidden ? classes : h->lookout->origin;
     float total = 0;
     for (int k = 0; k < classes; k++) {
-        float logit = START_GAIN * h->scores[SCORE_START + k] + (k == origin ? STALE_LEAD : 0);
+        float logit = START_GAIN * h->scores[SCORE_START + k] + (k == origin ? h->lookout->lead : 0);
         total += *KNOTS_OF(h->knots, k) = start_is_known(h)                     ? (float)(k == origin)
                                           : move_is_closed(h->space, origin, k) ? 0
                                                                                 : expf(fminf(fmaxf(logit, -30), 30));

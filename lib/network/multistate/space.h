@@ -53,7 +53,8 @@ typedef struct {
 typedef struct {
     int32_t origin, fresh; // fresh: the last visit gave that diagnosis
     int32_t target_count, died;
-    float end; // of the follow-up of deaths
+    float lead; // if it is not fresh, the logit by which it is taken to hold before the markers speak
+    float end;  // of the follow-up of deaths
     float stage_weight, path_weight;
     LaterVisit targets[MOST_TARGETS];
 } Lookout;
