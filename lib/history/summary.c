@@ -116,7 +116,7 @@ static bool is_age(const Summary *summary, int index) {
 void summarise_subject(const Summary *summary, const View *view, int subject, const int32_t *prefixes, int count,
                        float *features, ptrdiff_t stride) {
     Traces traces = {.label = NO_LABEL};
-    float born[MOST_SUMMARISED], middle = (float)(summary->variables.classes.count - 1) / 2, before = 0;
+    float born[MOST_SUMMARISED] = {0}, middle = (float)(summary->variables.classes.count - 1) / 2, before = 0;
     for (int visit = 0, done = 0; done < count; visit++) {
         int row = view->offsets[subject] + visit, label = view->label[row];
         float now = view->month[row] / summary->timescale.usual_gap;

@@ -302,7 +302,7 @@ static int folds_at_once(const Experiment *experiment) {
         runs += experiment->preset.components[c].members * experiment->search.trials;
     if (experiment->callback.checkpoint || experiment->hardware.device == DEVICE_CUDA)
         return MAX_FOLDS;
-    return divide_up(RUNS_PER_THREAD * experiment->hardware.threads, runs);
+    return divide_up(RUNS_PER_THREAD * experiment->hardware.threads, max_int(runs, 1));
 }
 
 Status experiment_run(const Study *study, const Experiment *experiment) {

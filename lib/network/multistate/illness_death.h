@@ -7,15 +7,16 @@
 
 #include <math.h>
 
-// Each is [BANDS], or NULL without deaths. The ill die at death times excess.
+// Each is [BANDS]. The ill die at death times excess, and neither is read unless deaths are known.
 typedef struct {
     float *onset, *death, *excess;
+    bool deaths;
 } Hazards;
 
 PORTABLE Hazards hazards_of(const StateSpace *space, float *curves, int target) {
-    Hazards hazards = {CURVE_AT(curves, first_onset_curve(space) + target - 1),
-                       space->deaths ? CURVE_AT(curves, death_curve(space)) : NULL,
-                       space->deaths ? CURVE_AT(curves, death_curve(space) + target) : NULL};
+    float *onset = CURVE_AT(curves, first_onset_curve(space) + target - 1);
+    float *death = space->deaths ? CURVE_AT(curves, death_curve(space)) : onset;
+    Hazards hazards = {onset, death, CURVE_AT(death, space->deaths ? target : 0), space->deaths != 0};
     return hazards;
 }
 
@@ -35,7 +36,7 @@ typedef struct {
 
 PORTABLE Stretch stretch_of(Hazards hazards, int band, float length) {
     Stretch s = {hazards.onset[band] * length, 0, 0, 1, 1, 0, 1};
-    if (hazards.death) {
+    if (hazards.deaths) {
         s.death = hazards.death[band] * length;
         s.ill_death = s.death * hazards.excess[band];
         float well = expf(-s.death / 2), ill = expf(-s.ill_death / 2);
@@ -66,7 +67,7 @@ PORTABLE float stayed_well(const StateSpace *space, Hazards hazards, float until
     EACH_BAND (b)
         lengths[b] = time_in_band(space, b, 0, until);
     float loss = outlasted(hazards.onset, lengths, weight, deltas.onset);
-    return hazards.death ? loss + outlasted(hazards.death, lengths, weight, deltas.death) : loss;
+    return hazards.deaths ? loss + outlasted(hazards.death, lengths, weight, deltas.death) : loss;
 }
 
 PORTABLE float lived_ill(const StateSpace *space, Hazards hazards, float from, const Lookout *lookout, float weight,
@@ -109,7 +110,7 @@ PORTABLE float went_unseen(const StateSpace *space, Hazards hazards, float from,
         Stretch s = stretches[b];
         float stays = well_delta * wells[b + 1], falls = ill_delta * wells[b] * s.fall_ill;
         deltas.onset[b] += s.onset * (ill_delta * wells[b] * s.outlive - falls - stays);
-        if (hazards.death) {
+        if (hazards.deaths) {
             float of_ill = -s.ill_death * (ill_delta * ills[b] * s.stay_ill + falls / 2);
             deltas.death[b] += of_ill - s.death * (stays + falls / 2);
             deltas.excess[b] += of_ill;
@@ -133,11 +134,11 @@ PORTABLE float passage_loss(const StateSpace *space, Hazards hazards, const Look
         loss -= logf(1.000001F - *ill);
         delta = weight / (1.000001F - *ill);
     }
-    if (reached || (hazards.death && (to > from || lookout->died))) {
+    if (reached || (hazards.deaths && (to > from || lookout->died))) {
         LastState ending = reached ? ENDS_ILL : lookout->died ? ENDS_DEAD : ENDS_ALIVE;
         loss += went_unseen(space, hazards, from, to, ending, &start, weight, deltas);
         delta += passage.below < 0 ? start : 0;
     }
     *ill = delta;
-    return reached && hazards.death ? loss + lived_ill(space, hazards, to, lookout, weight, deltas) : loss;
+    return reached && hazards.deaths ? loss + lived_ill(space, hazards, to, lookout, weight, deltas) : loss;
 }
