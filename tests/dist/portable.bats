@@ -43,6 +43,7 @@ jailed() {
 }
 
 @test "each set of kernels trains, and so does the SVM" {
+    PATH=$JAIL$FOLDER/bin:$PATH
     small_table 40 | small_study | adni-split --folds 2 | adni-norm | adni-fill --method forward -o "$JAIL/study.st"
     for set in "" portable $(grep -om1 avx2 /proc/cpuinfo); do
         TAERN_ISA=$set jailed ern-train --preset gru --epochs 1 /study.st -o /trained.st
