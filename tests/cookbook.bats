@@ -26,14 +26,17 @@ conversions() {
 
 @test "every command of the cookbook runs, at a small size" {
     ln -s "$ROOT/pipelines" .
-    adni-sim --subjects 150 -o ADNIMERGE.csv
-    adni-sim --subjects 60 --schema tadpole -o TADPOLE_D1_D2.csv
-    adni-sim --subjects 40 --schema nacc --seed 1 -o uds.csv
-    adni-sim --subjects 5 --visits 2 --seed 2 -o five.csv
-    tar -cf download.tar ADNIMERGE.csv
     printf 'K\xF6ln\n' >saved.csv
     cat - <(recipes | grep -vxFf <(conversions)) >recipes.sh <<'END'
 small='--epochs 2 --hidden 4 --head 4'
+adni-sim() {
+    case $* in
+    *ADNIMERGE*) command adni-sim --subjects 150 "$@" && tar -cf download.tar ADNIMERGE.csv ;;
+    *tadpole*) command adni-sim --subjects 60 "$@" ;;
+    *) command adni-sim "$@" ;;
+    esac
+}
+ern-report() { command ern-report --bootstrap 20 "$@"; }
 adni-fill() { command adni-fill --method forward "$@"; }
 ern-train() { command ern-train "$@" $small; }
 make() {
@@ -45,7 +48,10 @@ END
     bash -eux -o pipefail recipes.sh >printed
     cmp unpacked.st cohort.st
     equal "$(<utf8.csv)" Köln
-    equal "$(wc -l <five.out.csv)" 301
+    equal "$(wc -l <five.out.csv)" 16
+    contains "$(head -1 five.out.csv)" ,risk_AD,
+    grep -q '>Risk scores<' report.html
+    grep -q '>Risk scores<' both.html
     for model in default paper minimalrnn gru lstm lss svm constant ern no-avuc; do
         grep -F "| $model | this run, on TADPOLE_D1_D2.csv | 0." results/paper/summary.md
     done
