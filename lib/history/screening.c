@@ -14,6 +14,8 @@ enum { MOST_SCREENED = 8000, PRIOR_ROUNDS = 50 };
 
 // The variance of a true effect, in squared standard errors.
 #define SLAB 8.0
+// However many columns matter, the next one must still show that it does.
+#define MOST_USEFUL 0.6
 
 typedef struct {
     const View *view;
@@ -135,7 +137,7 @@ Status screen_columns(const View *view, Timescale timescale, float *chances) {
             useful += chances[j] = (float)(share * factors[j] / (share * factors[j] + 1 - share));
             tested += factors[j] > 0;
         }
-        share = useful / tested;
+        share = fmin(useful / tested, MOST_USEFUL);
     }
     return STATUS_OK;
 }
