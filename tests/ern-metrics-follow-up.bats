@@ -60,6 +60,15 @@ AD,soon,0,20,2 AD,soon,12,8,2"
     equal "$(sed 's/ AD at 24 vs rival$//' same | xargs)" "pooled folds last-diagnosis=CN last-diagnosis=MCI"
 }
 
+@test "rows with no decision are noted beside the classes' scores, and not beside the risks' alone" {
+    ern-predict --abstain 0.2 --at 12 "$STREAM" -o wary.st
+    run -0 ern-metrics wary.st
+    contains "$output" "count as wrong"
+    run -0 ern-metrics --table horizons wary.st
+    contains "$output" risk_auc
+    [[ $output != *"count as wrong"* ]]
+}
+
 @test "shards give the whole run's risks" {
     for fold in 0 1; do
         ern-train --preset svm --fold $fold "$BATS_FILE_TMPDIR/filled.st" | ern-predict --at 12,24 -o $fold.st

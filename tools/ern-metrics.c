@@ -147,6 +147,7 @@ static Status run(Arena *arena, int argc, char **argv) {
     if (scoring.resamples == NOT_GIVEN)
         scoring.resamples = against ? RESAMPLES_TO_COMPARE : report_has_bands(layout.report) ? RESAMPLES_FOR_BANDS : 0;
     gathering.logs_only = report == REPORT_TRAINING;
+    gathering.shows_only_risks = report_is_of_risks(layout.report);
     gathering.same_rows = against;
     gathering.keeps_baseline = against && strncmp(against, BASELINE_NAME, strlen(BASELINE_NAME)) == 0;
     gathering.keeps_baseline |= report == REPORT_SCORES && !layout.for_people && gathering.files.count <= 1;

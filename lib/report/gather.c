@@ -185,7 +185,8 @@ Status gather_prediction_sets(Arena *arena, const Gathering *gathering, Predicti
         TRY(prediction_set_finish(&gatherer.models.items[i]));
         TRY(spellings_check(&gatherer.models.items[i]));
         TRY(check_complete(&gatherer.models.items[i], gathering->partial));
-        note_gaps(&gatherer.models.items[i]);
+        if (!gathering->shows_only_risks)
+            note_gaps(&gatherer.models.items[i]);
     }
     if (!gathering->logs_only)
         TRY(risk_series_choose(gatherer.models, gathering));

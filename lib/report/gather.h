@@ -18,8 +18,9 @@ typedef struct {
     bool same_rows;       // all models must cover the same rows
     bool keeps_baseline;  // even beside the constant preset, which says the same
     bool skips_risks;     // those of streams
-    Cuts at;              // the horizons of the risks to keep; none for all
-    const char *class;    // and their class, or NULL
+    bool shows_only_risks;
+    Cuts at;           // the horizons of the risks to keep; none for all
+    const char *class; // and their class, or NULL
     const Trial
         *trial; // or NULL. With one, `at` has one horizon, and only one class and those who are eligible are kept
 } Gathering;
