@@ -12,6 +12,9 @@ enum { TEST_LATER, TEST_DEATH, TEST_PRESENT, TESTS };
 // More subjects than this change no verdict.
 enum { MOST_SCREENED = 8000, PRIOR_ROUNDS = 50 };
 
+// So few are known risk factors, whose small effects a test would often miss.
+enum { FEW_COVARIATES = 10 };
+
 // The variance of a true effect, in squared standard errors.
 #define SLAB 8.0
 // However many columns matter, the next one must still show that it does.
@@ -100,19 +103,24 @@ static void take_tests(const Screen *s) {
     }
 }
 
+// NaN if there is no such test.
+static double chi_square(const Screen *s, int test, int column) {
+    const double *sum = s->sums + (ptrdiff_t)test * s->columns + column, squares = sum[(ptrdiff_t)TESTS * s->columns];
+    return squares > 1e-9 ? *sum * *sum / squares : NAN;
+}
+
 // 0 if the column has no test.
 static double bayes_factor(const Screen *s, int column) {
     double sum = 0, tests = 0;
-    for (int i = column; i < TESTS * s->columns; i += s->columns)
-        if (s->sums[TESTS * s->columns + i] > 1e-9) {
-            double chi_square = fmin(s->sums[i] * s->sums[i] / s->sums[TESTS * s->columns + i], 100);
-            sum += exp(chi_square / 2 * SLAB / (1 + SLAB)) / sqrt(1 + SLAB);
+    for (int test = 0; test < TESTS; test++)
+        if (!isnan(chi_square(s, test, column))) {
+            sum += exp(fmin(chi_square(s, test, column), 100) / 2 * SLAB / (1 + SLAB)) / sqrt(1 + SLAB);
             tests++;
         }
     return tests > 0 ? sum / tests : 0;
 }
 
-Status screen_columns(const View *view, Timescale timescale, float *chances) {
+Status screen_columns(const View *view, Timescale timescale, ColumnEvidence *evidence) {
     SCOPED_ARENA(scratch);
     Screen s = {view, column_count(view->variables), view->variables->classes.count + 1,
                 .stride = divide_up(max_int(view->subject_count, 1), MOST_SCREENED)};
@@ -134,10 +142,18 @@ Status screen_columns(const View *view, Timescale timescale, float *chances) {
     for (int round = 0; round < PRIOR_ROUNDS; round++) {
         double useful = 4, tested = useful + 0.5;
         for (int j = 0; j < s.columns; j++) {
-            useful += chances[j] = (float)(share * factors[j] / (share * factors[j] + 1 - share));
+            useful += evidence[j].chance = (float)(share * factors[j] / (share * factors[j] + 1 - share));
             tested += factors[j] > 0;
         }
         share = fmin(useful / tested, MOST_USEFUL);
+    }
+    const Variables *variables = view->variables;
+    for (int j = 0; j < s.columns; j++) {
+        evidence[j].merit =
+            (float)(fmax(chi_square(&s, TEST_LATER, j), 0) + fmax(chi_square(&s, TEST_DEATH, j), 0) / 2 +
+                    fmax(chi_square(&s, TEST_PRESENT, j), 0) / 20);
+        if (j >= variables->markers.count && variables->covariates.count <= FEW_COVARIATES && factors[j] > 0)
+            evidence[j] = (ColumnEvidence){1, INFINITY};
     }
     return STATUS_OK;
 }

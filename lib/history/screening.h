@@ -3,5 +3,10 @@
 
 #include "history/timescale.h"
 
-// Sets [columns] to the chance that each one does, or to 0 if nobody has it.
-Status screen_columns(const View *view, Timescale timescale, float *chances);
+typedef struct {
+    float chance; // that it does, or 0 if nobody has it
+    float merit;  // ranks those that surely do
+} ColumnEvidence;
+
+// Sets [columns].
+Status screen_columns(const View *view, Timescale timescale, ColumnEvidence *evidence);

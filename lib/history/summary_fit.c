@@ -6,26 +6,32 @@
 
 #define LEAST_CHANCE 0.3F
 
+static bool is_kept(const ColumnEvidence *evidence, int columns, int column) {
+    int ahead = 0;
+    for (int other = 0; evidence[column].chance >= LEAST_CHANCE && other < columns; other++)
+        ahead += evidence[other].chance >= LEAST_CHANCE &&
+                 (evidence[other].merit > evidence[column].merit ||
+                  (evidence[other].merit == evidence[column].merit && other < column));
+    return evidence[column].chance >= LEAST_CHANCE && ahead < MOST_SUMMARISED;
+}
+
 // A column is trusted by the square of its chance, since those that pass by luck are the ones that would mislead most.
 Status summary_fit(Arena *arena, const View *view, Summary *summary) {
     SCOPED_ARENA(scratch);
     int columns = column_count(view->variables);
-    float *chances = NULL;
+    ColumnEvidence *evidence = NULL;
     *summary = (Summary){.variables = *view->variables};
-    ALLOC(&scratch, chances, columns);
+    ALLOC(&scratch, evidence, columns);
     ALLOC(arena, summary->columns, MOST_SUMMARISED);
     ALLOC(arena, summary->weights, MOST_SUMMARISED);
     ALLOC(arena, summary->scores, MOST_SUMMARISED);
     TRY(timescale_fit(view, &summary->timescale));
-    TRY(screen_columns(view, summary->timescale, chances));
+    TRY(screen_columns(view, summary->timescale, evidence));
     for (int column = 0; column < columns; column++) {
-        int ahead = 0;
-        for (int other = 0; chances[column] >= LEAST_CHANCE && other < columns; other++)
-            ahead += chances[other] > chances[column] || (chances[other] == chances[column] && other < column);
-        if (chances[column] < LEAST_CHANCE || ahead >= MOST_SUMMARISED)
+        if (!is_kept(evidence, columns, column))
             continue;
         summary->columns[summary->count] = column;
-        summary->weights[summary->count] = chances[column] * chances[column];
+        summary->weights[summary->count] = evidence[column].chance * evidence[column].chance;
         TRY(normal_scores_fit(view, column, &summary->scores[summary->count++]));
     }
     return STATUS_OK;
