@@ -109,6 +109,15 @@ cell() {
     between "$(cell risk_death 2 <out.csv)" "$(awk "BEGIN { print ($young + $old) / 2 }")" "$(plus "$old" 0.03)"
 }
 
+@test "a covariate that only has a name like an age's stays as it is" {
+    for name in agent drug; do
+        known_table 400 | sed "1s/amyloid/$name/" |
+            adni-clean --id subject --time month --time-unit month --label label --classes CN,AD --covariates $name |
+            adni-norm | adni-fill | ern-train | ern-predict --format csv -o $name.csv
+    done
+    cmp agent.csv drug.csv
+}
+
 @test "a diagnosis counts for less the older it is" {
     start() { AT=0.001 known 1,0,CN,-1,1,0,80,0 "1,$1,,-1,1,0,80,0" | cell p_AD; }
     between "$(start 0.1)" 0 0.002
