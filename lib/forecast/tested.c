@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// A round takes about this many subjects times columns, since each cell has many numbers at many horizons.
+enum { CELLS_AT_ONCE = 1 << 18 };
+
 // The landmarks of all test subjects, in the order of the output.
 typedef struct {
     const Predictor *predictor;
@@ -72,13 +75,14 @@ static Status list_landmarks(Arena *arena, Agenda *s) {
     return STATUS_OK;
 }
 
-static Status predict_round(const Agenda *agenda, int number, int index, const Predictor *cut, PredictRound *predict) {
+static Status predict_round(const Agenda *agenda, int number, int index, const Predictor *cut, int first, int end,
+                            PredictRound *predict) {
     SCOPED_ARENA(scratch);
     Round round = {agenda, {.predictor = agenda->predictor, .model = &cut->models[index]}, .fold = cut->folds[index]};
     View *view = &round.histories.view;
-    if (plan_count(&cut->study.plan, &cut->study.cohort, round.fold, ROLE_TEST) == 0)
+    TRY(predictor_view(&scratch, cut, index, first, end, view));
+    if (view->subject_count == 0)
         return STATUS_OK;
-    TRY(predictor_view(&scratch, cut, index, 0, cut->study.cohort.subjects.count, view));
     ALLOC(&scratch, round.place, view->subject_count);
     ALLOC(&scratch, round.histories.landmark, view->subject_count);
     for (int i = 0; i < view->subject_count; i++) {
@@ -89,12 +93,16 @@ static Status predict_round(const Agenda *agenda, int number, int index, const P
 }
 
 static Status predict_rounds(const Agenda *agenda, PredictRound *predict) {
+    const Cohort *cohort = &agenda->predictor->study.cohort;
+    int part = CELLS_AT_ONCE / (column_count(&cohort->variables) + 1);
     for (int number = 0; number < agenda->most; number++) {
         SCOPED_ARENA(scratch);
         Predictor cut;
         TRY(predictor_at_landmark(&scratch, agenda->predictor, number, &cut));
         for (int index = 0; index < cut.fold_count; index++)
-            TRY(predict_round(agenda, number, index, &cut, predict));
+            for (int first = 0; first < cohort->subjects.count; first += part)
+                TRY(predict_round(agenda, number, index, &cut, first, min_int(first + part, cohort->subjects.count),
+                                  predict));
     }
     return STATUS_OK;
 }
