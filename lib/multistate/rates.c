@@ -18,9 +18,11 @@
 
 enum { GROWTH_ROUNDS = 30, MOST_CARRY_STEPS = 100 };
 
-// Widths grow by one factor, from a short gap. A narrower band would hold no visit to learn from.
+// Widths grow by one factor, from a short gap. A narrower band would hold no visit to learn from, but it does hold
+// timed onsets.
 void space_cut_bands(Timescale timescale, StateSpace *space) {
-    float first = fmaxf(timescale.short_gap / timescale.usual_gap, 0.02F), low = 1, high = 8, mean = 0, squares = 0;
+    float first = fmaxf(timescale.short_gap / timescale.usual_gap / (space->timed ? 2.0F : 1.0F), 0.02F), low = 1,
+          high = 8, mean = 0, squares = 0;
     for (int round = 0; round < GROWTH_ROUNDS; round++) {
         float growth = (low + high) / 2, width = first;
         EACH_BAND (b) {
