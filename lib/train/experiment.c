@@ -3,71 +3,14 @@
 #include "base/random.h"
 #include "ensemble/predictions.h"
 #include "metrics/scores.h"
-#include "stream/safetensors.h"
+#include "train/identity.h"
+#include "train/suitability.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { DRAW_FOLDS, DRAW_TRIALS };
 enum { RUNS_PER_THREAD = 5 };
-
-// Forecasts are learnt from changes of diagnosis. Without one, a model would only repeat its input, or guess.
-// One that gives risks also learns from a timed event that no visit followed.
-static Status check_labels(const Study *study, int fold, bool risks) {
-    SCOPED_ARENA(scratch);
-    View view;
-    TRY(study_view(&scratch, study, fold, PURPOSE_BAG, &view));
-    for (int subject = 0; risks && view.event && subject < view.subject_count; subject++)
-        if (view.event[subject] && view.event_month[subject] > 0)
-            return STATUS_OK;
-    int repeated = 0, early = 0, late = 0;
-    for (int subject = 0; subject < view.subject_count; subject++)
-        for (int i = 0, first = NO_LABEL; i < view.inputs[subject]; i++) {
-            int label = view.label[view.offsets[subject] + i];
-            if (label == NO_LABEL)
-                continue;
-            if (first != NO_LABEL && label != first)
-                return STATUS_OK;
-            *(first != NO_LABEL ? &repeated : i < view.cut[subject] ? &early : &late) += 1;
-            first = label;
-        }
-    if (repeated > (early + late) / 10)
-        return FAIL(STATUS_BAD_DATA,
-                    "%s: no subject's diagnosis ever changes in the training data of fold %d, so there is no "
-                    "progression to learn; the label must be the diagnosis at each visit, not at baseline or ever",
-                    study->stream->source, fold);
-    // One diagnosis at the end of each follow-up can still be forecast from the markers before it.
-    if (late > early)
-        return STATUS_OK;
-    return FAIL(STATUS_BAD_DATA,
-                "%s: the training subjects of fold %d have a diagnosis only at baseline, so there is no later one to "
-                "learn from; give the diagnosis at each visit",
-                study->stream->source, fold);
-}
-
-static Status check_study(const Study *study, const Experiment *experiment) {
-    const char *source = study->stream->source;
-    if (stream_text(study->stream, "fill.borrowed"))
-        return FAIL(
-            STATUS_BAD_DATA,
-            "%s: was filled by a model, which may have seen its test subjects; run adni-norm and adni-fill without -m",
-            source);
-    if (experiment->preset.components->targets == TARGETS_OUTCOME && study->plan.task != TASK_CONVERT)
-        return FAIL(STATUS_USAGE, "%s: this preset is for the converter task; run adni-split --task convert", source);
-    SCOPED_ARENA(scratch);
-    Ensemble ensemble;
-    bool barred = false;
-    TRY(ensemble_create(&scratch, &experiment->preset, &study->cohort.variables, &ensemble));
-    for (const Forecaster *each = ensemble.components; each < ensemble.components + ensemble.count; each++)
-        barred |= each->traits.reads_imputed && !forecaster_reads(each, study->imputed.method);
-    if (barred)
-        note("the study's filling looks ahead, which this model may not; it carries values forward instead");
-    TRY(study_check_fold(study, experiment->fold));
-    for (int fold = 0; fold < study->plan.folds; fold++)
-        if (experiment->fold == ALL_FOLDS || experiment->fold == fold)
-            TRY(check_labels(study, fold, ensemble.traits.risks));
-    return STATUS_OK;
-}
 
 static Status plan_fittings(Arena *arena, const Study *study, const Experiment *experiment, int first, int folds,
                             Fitting **fittings, int *count) {
@@ -87,56 +30,6 @@ static Status plan_fittings(Arena *arena, const Study *study, const Experiment *
         fitting->purpose = fitting->ensemble.bagged && trials == 1 ? PURPOSE_BAG : PURPOSE_FIT;
     }
     return STATUS_OK;
-}
-
-// Only what differs from version 1, so that a setting added by a later release leaves the identity as it is.
-static Status summarise_settings(const Settings *settings, const char *prefix, Stream *summary) {
-    Settings frozen;
-    TRY(settings_of_version_1(&frozen));
-    TRY(stream_set_text(summary, prefix, "fitted"));
-    for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
-        if (setting_value(setting, settings) == setting_value(setting, &frozen) ||
-            setting->offset == offsetof(Settings, scaling))
-            continue;
-        const char *text = NULL;
-        TAKE(text, setting_text(summary->arena, setting, settings));
-        TRY(stream_set_text(summary, SHORT_TEXT("%s.%s", prefix, setting->name), text));
-    }
-    return STATUS_OK;
-}
-
-// Digested as version 1, so that a later format leaves it as it is.
-static Status identify(Arena *arena, const Study *study, const Experiment *experiment, const Fitting *fittings,
-                       int count, const char **identity) {
-    SCOPED_ARENA(scratch);
-    Stream *summary = NULL;
-    char *digest = NULL;
-    ALLOC(arena, digest, DIGEST_TEXT_SIZE);
-    // The scaling counts as a part of the study, and only where it makes a difference.
-    Stream *data = NULL;
-    bool agree = true;
-    TRY(stream_create(&scratch, "study", &data));
-    TRY(stream_copy(data, "", study->stream, ""));
-    if (scaling_in_use(data) == SCALING_ROBUST)
-        TRY(study_scalings_agree(study, &agree));
-    if (agree)
-        scaling_remove_choice(data);
-    cohort_remove_annotations(data);
-    data->version = 1;
-    TRY(stream_digest(data, digest));
-    TRY(stream_create(&scratch, digest, &summary));
-    summary->version = 1;
-    TRY(stream_set_number(summary, "seed", (double)experiment->seed));
-    if (fittings->ensemble.traits.risks)
-        TRY(stream_set_number(summary, "irreversible", study->cohort.variables.irreversible));
-    for (const Fitting *fitting = fittings; fitting < fittings + count; fitting++)
-        for (int c = 0; c < fitting->ensemble.count; c++)
-            TRY(summarise_settings(&fitting->ensemble.components[c].settings,
-                                   c ? SHORT_TEXT("%d.%d.%d", fitting->fold, fitting->trial, c)
-                                     : SHORT_TEXT("%d.%d", fitting->fold, fitting->trial),
-                                   summary));
-    *identity = digest;
-    return stream_digest(summary, digest);
 }
 
 // Of the ensemble's own probabilities, from the cut.
@@ -286,7 +179,7 @@ static Status run_folds(const Study *study, const Experiment *experiment, Wave *
     Callback callback = {experiment->callback.report ? report_wave : NULL, wave, experiment->callback.checkpoint, NULL};
     TRY(plan_fittings(&scratch, study, experiment, wave->first, wave->folds, &fittings, &count));
     if (callback.checkpoint)
-        TRY(identify(&scratch, study, experiment, fittings, count, &callback.identity));
+        TRY(experiment_identity(&scratch, study, experiment, fittings, count, &callback.identity));
     TRY(stream_set_text(study->stream, "model.name", experiment->name));
     TRY(stream_set_number(study->stream, "model.seed", (double)experiment->seed));
     TRY(fit_all(&scratch, study, fittings, count, experiment->hardware, &callback));
@@ -306,7 +199,7 @@ static int folds_at_once(const Experiment *experiment) {
 }
 
 Status experiment_run(const Study *study, const Experiment *experiment) {
-    TRY(check_study(study, experiment));
+    TRY(check_suitability(study, experiment));
     study_truncate(study->stream, STAGE_FILLED);
     bool all = experiment->fold == ALL_FOLDS;
     Wave wave = {&experiment->callback, all ? 0 : experiment->fold, .later = all ? study->plan.folds : 1};
