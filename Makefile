@@ -1,7 +1,7 @@
 # make deps       get the Debian or Ubuntu packages; without root, unpack them into .deps/
 # make offline    gather them into .deps/offline, for `make deps` on a machine without a network
 # make            build the programs into build/bin; V=1 shows the commands
-# make demo       forecast an invented cohort
+# make demo       validate risks on an invented cohort, and write build/demo.html
 # make check      run the tests (more in make/checks.mk)
 # make install    under PREFIX, staged in DESTDIR (more in make/package.mk)
 # make portable   a tarball of programs that run on any x86-64 Linux (more in make/portable.mk)

@@ -90,8 +90,11 @@ $(BUILD)/lib/taern:
 	@mkdir -p $(@D) && ln -sfrT $(RUNTIME) $@
 
 demo: all
-	adni-sim --subjects 800 | adni-clean | adni-norm | adni-fill | ern-train | ern-predict | ern-metrics
-	@echo 'These subjects are invented. For your own table, put $(BUILD)/bin on your PATH and see README.md.'
+	adni-sim --subjects 800 --deaths | adni-clean --end END --died DIED | adni-split --folds 5 --landmark each | \
+	    adni-norm | adni-fill | ern-train | ern-predict -o $(BUILD)/demo.st
+	ern-metrics --table horizons --at 12,36,60 $(BUILD)/demo.st
+	ern-report $(BUILD)/demo.st -o $(BUILD)/demo.html
+	@echo 'The report is $(BUILD)/demo.html. Its subjects are invented; for your own table, see README.md.'
 
 clean:
 	rm -rf $(BUILD)
