@@ -1,4 +1,4 @@
-# Files of format version 1, which every later release must open. They are never made again: a new version adds its
+# Files of each format version, which every later release must open. They are never made again: a new version adds its
 # own. These commands made them, in tests/formats:
 #
 #   invented() {
@@ -13,6 +13,14 @@
 #       ern-train --hidden 4 --head 4 --members 2 --epochs 40 --batch 8 | adni-dump model -o v1-model.ern
 #   printf '%s\n' RID,Month_bl,DX,MMSE,Hippocampus,ICV,AGE 1,0,CN,29,7000,1500000,72 1,12,,27,,,72 1,24,MCI,,6500,,72 >patient.csv
 #   adni-clean patient.csv | ern-predict -m v1-model.ern --months 24 --format csv -o v1-patient.csv
+#
+#   small='--hidden 4 --members 2 --epochs 8'
+#   adni-sim --subjects 60 --seed 3 --deaths --tidy | adni-clean --end END --died DIED --markers MMSE,Hippocampus --covariates AGE |
+#       adni-split | adni-norm | adni-fill | ern-train $small | ern-predict -o v2-study.st
+#   ern-predict --at 6,36 --format csv v2-study.st -o v2-study.csv
+#   ern-train $small --checkpoint v2.ckpt --time-limit 0 v2-study.st -o unused.st
+#   adni-dump model v2-study.st -o v2-model.ern
+#   adni-clean patient.csv | ern-predict -m v2-model.ern --at 1,12,60 --format csv -o v2-patient.csv
 
 load helpers
 load forecast
@@ -70,6 +78,22 @@ agrees() {
     cp "$FILES/v1.ckpt" run.ckpt
     refuses 65 "add --preset direct" ern-train --checkpoint run.ckpt "$FILES/v1-study.st"
     cmp run.ckpt "$FILES/v1.ckpt"
+}
+
+@test "a study and a model of version 2 forecast as recorded, on any instruction set" {
+    for setting in -uTAERN_ISA TAERN_ISA=portable; do
+        env $setting ern-predict --at 6,36 --format csv "$FILES/v2-study.st" | agrees "$FILES/v2-study.csv"
+        adni-clean "$FILES/patient.csv" | env $setting ern-predict -m "$FILES/v2-model.ern" --at 1,12,60 --format csv |
+            agrees "$FILES/v2-patient.csv"
+    done
+}
+
+@test "a checkpoint of version 2 resumes, and ends as the unbroken run did" {
+    cp "$FILES/v2.ckpt" run.ckpt
+    run -0 ern-train --hidden 4 --members 2 --epochs 8 --checkpoint run.ckpt "$FILES/v2-study.st" -o resumed.st
+    contains "$output" "run.ckpt: resuming"
+    pick subject horizon p_AD risk_AD risk_death <"$FILES/v2-study.csv" >unbroken.csv
+    ern-predict --at 6,36 --format csv resumed.st | pick subject horizon p_AD risk_AD risk_death | agrees unbroken.csv
 }
 
 # rewritten FILE FROM TO: the file with a text of its header changed for one as long, and without a digest.

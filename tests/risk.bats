@@ -34,9 +34,10 @@ cell() {
     pick "$1" | sed -n "$((${2:-1} + 1))p"
 }
 
-@test "risks of AD and of death are near the true ones, on average and person by person" {
+# near_truth MODEL
+near_truth() {
     awk -F, 'NR == 1 || $2 == 0' others.csv | known_study |
-        ern-predict -m known.ern --at 1,12,36,60 --interval 0.9 --format csv >out.csv
+        ern-predict -m "$1" --at 1,12,36,60 --interval 0.9 --format csv >out.csv
     awk -F, 'NR == 1 || $2 == 0' truth.csv | pick subject horizon risk_AD risk_death >true.csv
     pick subject horizon risk_AD risk_death risk_AD_low risk_AD_high <out.csv | awk -F, '
         NR == FNR { ill[$1, $2] = $3; dead[$1, $2] = $4; next }
@@ -56,6 +57,15 @@ cell() {
         [[ $horizon != 60 ]] || between "$held" 0.8 1
         between "$width" 0 0.15
     done <errors
+}
+
+@test "risks of AD and of death are near the true ones, on average and person by person" {
+    near_truth known.ern
+}
+
+@test "risks stay near the true ones when the ill stop coming once they are diagnosed" {
+    known_table 2500 | awk -F, '!left[$1]; $3 == "AD" { left[$1] = 1 }' | known_study | deployed >leaving.ern
+    near_truth leaving.ern
 }
 
 @test "a forecast starts at the last diagnosis and the last values" {
