@@ -14,7 +14,7 @@ static const double ONSET = 0.08, DEATH = 0.05, EXCESS = 2.5;
 static void risks_are_those_of_the_closed_form(void **state) {
     (void)state;
     StateSpace space = {.classes = 2, .irreversible = 1, .timed = 1, .deaths = 1};
-    space_cut_bands((Timescale){.usual_gap = 12, .short_gap = 6, .support = 120}, &space);
+    space_cut_bands((Timescale){.usual_gap = 12, .short_gap = 12, .support = 120}, &space);
     CLOSE(space.edges[1], 0.5, 1e-6);
     CLOSE(space.edges[BANDS], 10.0, 1e-3);
     for (int quarters = 0; quarters < 2; quarters++) {
