@@ -192,3 +192,10 @@ near_truth() {
     truth=$(awk -F, 'NR == 1 || $2 == 0 && $3 == 60' truth.csv | mean_of risk_AD)
     between "$(mean_of p_converter <out.csv)" "$(plus "$truth" -0.025)" "$(plus "$truth" 0.025)"
 }
+
+@test "batches large enough for threads to share give the same bytes" {
+    known_table 800 | known_study | adni-split --deploy | adni-norm | adni-fill -o filled.st
+    ern-train --preset chain --members 1 --batch 400 --epochs 3 --threads 1 filled.st -o alone.st
+    ern-train --preset chain --members 1 --batch 400 --epochs 3 --threads 3 filled.st -o shared.st
+    cmp alone.st shared.st
+}
