@@ -104,7 +104,8 @@ static Status add_missing_code(Arena *arena, Field *field, const char *word) {
     double number = 0;
     ALLOC(arena, codes, field->code_count + 1);
     codes[0] = (Code){word, number_parse(word, &number) ? number : NAN, NAN};
-    memcpy(codes + 1, field->codes, (size_t)field->code_count++ * sizeof *codes);
+    for (int i = field->code_count++; i > 0; i--)
+        codes[i] = field->codes[i - 1];
     field->codes = codes;
     return STATUS_OK;
 }
