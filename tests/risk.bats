@@ -200,3 +200,10 @@ near_truth() {
     ern-train --preset chain --members 1 --batch 400 --epochs 3 --threads 3 filled.st -o shared.st
     cmp alone.st shared.st
 }
+
+@test "risks keep their intervals behind a component that gives no risks" {
+    known_table 300 | known_study | deployed --preset direct+chain --members 2 --epochs 2 >mixed.ern
+    head -n 2 others.csv | known_study | ern-predict -m mixed.ern --at 36 --format csv >out.csv
+    between "$(cell risk_AD <out.csv)" "$(plus "$(cell risk_AD_low <out.csv)" 0.001)" \
+        "$(plus "$(cell risk_AD_high <out.csv)" -0.001)"
+}

@@ -55,16 +55,19 @@ static void finish_classes(const Finisher *f, int query, ptrdiff_t row) {
 static void finish_risks(const Finisher *f, int query, ptrdiff_t row) {
     const Ensemble *ensemble = &f->model->ensemble;
     int classes = f->predictions.classes;
+    const Forecaster *source = ensemble->components;
+    while (!source->traits.risks)
+        source++;
     // From a handful of events the members learn little, and so agree. Fewer than ten are not counted.
     float events = ensemble->traits.events ? (float)ensemble->traits.events : 7;
-    float floor = ensemble->settings->risk_floor * (sqrtf(100 / events) + powf(30 / events, 2));
+    float floor = source->settings.risk_floor * (sqrtf(100 / events) + powf(30 / events, 2));
     for (int slot = 0; f->predictions.informed[query] && slot < classes - !ensemble->traits.deaths; slot++) {
         bool there = slot < f->predictions.unchanged[query];
         float risk = there ? 1 : fminf(output_row(&f->outputs.mean, BLOCK_RISK, query)[slot], 1);
         float slope = risk * (1 - risk);
         float *parts = f->forecasts->risk + (row * classes + slot) * ESTIMATE_COUNT;
         float shown = slope > 1e-9F ? f->outputs.risk_variance[(ptrdiff_t)query * classes + slot] / (slope * slope) : 0;
-        float odds_ratio = expf(fminf(f->risk_reach * sqrtf(ensemble->settings->risk_spread * shown + floor), 20));
+        float odds_ratio = expf(fminf(f->risk_reach * sqrtf(source->settings.risk_spread * shown + floor), 20));
         parts[ESTIMATE_VALUE] = risk;
         parts[ESTIMATE_LOW] = fminf(risk, risk / (risk + (1 - risk) * odds_ratio));
         parts[ESTIMATE_HIGH] = fmaxf(risk, risk / (risk + (1 - risk) / odds_ratio));
